@@ -1,0 +1,8 @@
+package android.os;
+
+/** This process. */
+public final class Process {
+    public static int myPid() {
+        return (int) ProcessHandle.current().pid();
+    }
+}
