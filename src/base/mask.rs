@@ -1,0 +1,145 @@
+//! The secrets of a run, and hiding them in text.
+
+use super::lock;
+use aho_corasick::{AhoCorasick, MatchKind};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+pub const MASK: &str = "••••••";
+
+/// JSON keys whose values are tapline's own words. A password such as `pass` must not damage `passed`.
+const STRUCTURAL_KEYS: [&str; 9] = ["event", "status", "code", "kind", "flags", "action", "started", "file", "path"];
+
+const URL_RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// Clones share their secrets.
+#[derive(Clone, Default)]
+pub struct Masker(Arc<Mutex<Secrets>>);
+
+#[derive(Default)]
+struct Secrets {
+    spellings: BTreeSet<String>,
+    finder: Option<AhoCorasick>,
+}
+
+impl Masker {
+    /// Returns whether the secret is new.
+    pub fn add(&self, secret: &str) -> bool {
+        let mut secrets = lock(&self.0);
+        let known = secrets.spellings.len();
+        secrets.spellings.extend(spellings(secret));
+        let is_new = secrets.spellings.len() > known;
+        if is_new {
+            secrets.finder = AhoCorasick::builder().match_kind(MatchKind::Standard).build(&secrets.spellings).ok();
+        }
+        is_new
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).spellings.is_empty()
+    }
+
+    pub fn finds(&self, text: &str) -> bool {
+        self.finder().is_some_and(|finder| finder.is_match(text))
+    }
+
+    fn finder(&self) -> Option<AhoCorasick> {
+        lock(&self.0).finder.clone()
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let Some(finder) = self.finder() else { return Cow::Borrowed(text) };
+        // Overlapping secrets are joined, or the tail of the second would show.
+        let mut spans: Vec<_> = finder.find_overlapping_iter(text).map(|found| found.range()).collect();
+        if spans.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        spans.sort_by_key(|span| span.start);
+        let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+        for span in spans {
+            if span.start >= done {
+                masked.push_str(&text[done..span.start]);
+                masked.push_str(MASK);
+            }
+            done = done.max(span.end);
+        }
+        Cow::Owned(masked + &text[done..])
+    }
+
+    pub fn json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                if let Cow::Owned(masked) = self.text(text) {
+                    *text = masked;
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(fields) => fields
+                .iter_mut()
+                .filter(|(key, _)| !STRUCTURAL_KEYS.contains(&key.as_str()))
+                .for_each(|(_, field)| self.json(field)),
+            _ => {}
+        }
+    }
+
+    /// A copy of `value` with every text in it masked.
+    pub fn apply<T: serde::Serialize + serde::de::DeserializeOwned>(&self, value: T) -> T {
+        if self.is_empty() {
+            return value;
+        }
+        let mut json = serde_json::to_value(value).expect("tapline's own types are valid JSON");
+        self.json(&mut json);
+        serde_json::from_value(json).expect("masking leaves the structure alone")
+    }
+}
+
+/// The ways a secret is written: plainly, line by line, in a script, in JSON and in a link.
+fn spellings(secret: &str) -> impl Iterator<Item = String> {
+    let unquoted = |literal: String| literal[1..literal.len() - 1].to_owned();
+    let encoded = [
+        secret.to_owned(),
+        unquoted(super::text::quoted(secret)),
+        unquoted(Value::from(secret).to_string()),
+        utf8_percent_encode(secret, URL_RESERVED).to_string(),
+    ];
+    let blank = secret.trim().is_empty();
+    let lines = secret.lines().map(|line| line.trim().to_owned());
+    encoded.into_iter().chain(lines).filter(move |spelling| !blank && !spelling.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn masker(secrets: &[&str]) -> Masker {
+        let masker = Masker::default();
+        secrets.iter().for_each(|secret| _ = masker.add(secret));
+        masker
+    }
+
+    #[test]
+    fn a_secret_is_hidden_in_each_of_its_spellings() {
+        let masked = masker(&["p\"w d&"]).text(r#"p"w d& fill("p\"w d&") ?pw=p%22w%20d%26"#).into_owned();
+        assert_eq!(masked, format!("{MASK} fill(\"{MASK}\") ?pw={MASK}"));
+    }
+
+    #[test]
+    fn overlapping_secrets_leave_nothing_behind() {
+        assert_eq!(masker(&["abcd", "cdef"]).text("<abcdef>"), format!("<{MASK}>"));
+    }
+
+    #[test]
+    fn a_secret_that_is_part_of_a_status_leaves_the_status_alone() {
+        let mut json = serde_json::json!({"status": "passed", "title": "pass"});
+        masker(&["pass"]).json(&mut json);
+        assert_eq!(json, serde_json::json!({"status": "passed", "title": MASK}));
+    }
+
+    #[test]
+    fn a_blank_secret_hides_nothing() {
+        assert_eq!(masker(&["", " "]).text("a b"), "a b");
+    }
+}
