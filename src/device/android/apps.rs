@@ -1,0 +1,180 @@
+//! Starting, stopping and installing Android apps.
+
+use super::{Android, windows};
+use crate::base::text::{nearest, quoted};
+use crate::base::{Code, Error, Result};
+use crate::device::adb::{PROMPT, command};
+use crate::device::{Apps, Extra, FrontApp};
+use async_trait::async_trait;
+use std::path::Path;
+use std::time::Duration;
+
+const START_LIMIT: Duration = Duration::from_secs(60);
+const INSTALL_LIMIT: Duration = Duration::from_secs(300);
+const AS_FROM_ICON: [&str; 4] = ["-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER"];
+/// `NEW_TASK` and `RESET_TASK_IF_NEEDED`, which a launcher sets.
+const ICON_FLAGS: &str = "0x10200000";
+
+fn is_package_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
+}
+
+impl Android {
+    async fn packages(&self, filter: &str) -> Result<Vec<String>> {
+        let list = self.adb.run(format!("pm list packages {filter}").trim_end()).await?;
+        Ok(list.lines().filter_map(|line| line.trim().strip_prefix("package:")).map(str::to_owned).collect())
+    }
+
+    async fn require_installed(&self, app: &str) -> Result<()> {
+        if is_package_name(app) && self.packages(app).await?.iter().any(|package| package == app) {
+            return Ok(());
+        }
+        let all = self.packages("").await?;
+        let names = || all.iter().map(String::as_str);
+        let meant =
+            nearest(app, names()).or_else(|| names().find(|name| name.to_lowercase().contains(&app.to_lowercase())));
+        let hint = match meant {
+            Some(meant) => format!("Did you mean {}?", quoted(meant)),
+            None => "An app is named by its package, such as \"com.android.settings\". Open it by hand, and `tapline ui` shows its package.".into(),
+        };
+        Err(Error::new(Code::NotFound, format!("The app {} is not installed", quoted(app))).hint(hint))
+    }
+
+    async fn first_activity(&self, app: &str) -> Result<String> {
+        if is_package_name(app) {
+            let query =
+                command(["cmd", "package", "query-activities", "--brief"].into_iter().chain(AS_FROM_ICON).chain([app]));
+            let found = self.adb.shell(&query, PROMPT).await?.text();
+            if let Some(activity) =
+                found.split_whitespace().find(|word| word.split_once('/').is_some_and(|(package, _)| package == app))
+            {
+                return Ok(activity.to_owned());
+            }
+        }
+        self.require_installed(app).await?;
+        Err(Error::failed(format!("The app {app} has no icon to launch it from"))
+            .hint(format!("Name its page, as in launch(\"{app}/.MainActivity\"), or use open_link.")))
+    }
+
+    /// `am start` exits 0 on most failures.
+    async fn start(&self, arguments: Vec<String>, failure: String) -> Result<()> {
+        let output = self.adb.shell(&format!("am start -W {}", command(arguments)), START_LIMIT).await?;
+        let said = output.said();
+        let failed =
+            |line: &str| ["Error", "Exception", "Security exception"].iter().any(|word| line.starts_with(word));
+        if output.code != 0 || said.lines().any(failed) { Err(Error::failed(failure).detail(said)) } else { Ok(()) }
+    }
+
+    /// `pm` says `Success`, and on old versions exits 0 either way.
+    async fn manage(&self, words: &[&str], limit: Duration, failure: String) -> Result<()> {
+        let said = self.adb.shell(&format!("pm {}", command(words)), limit).await?.said();
+        if said.lines().any(|line| line.trim() == "Success") {
+            Ok(())
+        } else {
+            Err(Error::failed(failure).detail(said))
+        }
+    }
+}
+
+#[async_trait]
+impl Apps for Android {
+    async fn launch(&self, app: &str, extras: &[(String, Extra)]) -> Result<()> {
+        let activity = match app.split_once('/') {
+            Some((package, _)) => self.require_installed(package).await.map(|()| app.to_owned())?,
+            None => self.first_activity(app).await?,
+        };
+        let mut arguments: Vec<String> =
+            AS_FROM_ICON.into_iter().chain(["-f", ICON_FLAGS, "-n", &activity]).map(Into::into).collect();
+        for (key, extra) in extras {
+            let (flag, value) = match extra {
+                Extra::Text(text) => ("--es", text.clone()),
+                Extra::Whole(number) => {
+                    (if i32::try_from(*number).is_ok() { "--ei" } else { "--el" }, number.to_string())
+                }
+                Extra::Decimal(number) => ("--ef", number.to_string()),
+                Extra::Switch(on) => ("--ez", on.to_string()),
+            };
+            arguments.extend([flag.to_owned(), key.clone(), value]);
+        }
+        self.start(arguments, format!("Android would not start {app}")).await
+    }
+
+    async fn stop(&self, app: &str) -> Result<()> {
+        self.require_installed(app).await?;
+        self.adb.run(&command(["am", "force-stop", app])).await.map(drop)
+    }
+
+    async fn clear_data(&self, app: &str) -> Result<()> {
+        self.require_installed(app).await?;
+        self.manage(&["clear", app], PROMPT, format!("Android would not clear the data of {app}")).await
+    }
+
+    async fn install(&self, file: &Path) -> Result<()> {
+        let source = std::fs::File::open(file).map_err(|cause| Error::io("read", file, cause))?;
+        let copy = format!("/data/local/tmp/tapline-{:016x}.apk", fastrand::u64(..));
+        self.adb.push(source, &copy, 0o644).await?;
+        let failure = format!("Android would not install {}", file.display());
+        let installed = self.manage(&["install", "-r", "-t", &copy], INSTALL_LIMIT, failure).await;
+        self.adb.run(&command(["rm", "-f", &copy])).await?;
+        installed
+    }
+
+    async fn uninstall(&self, app: &str) -> Result<()> {
+        self.require_installed(app).await?;
+        self.manage(&["uninstall", app], START_LIMIT, format!("Android would not uninstall {app}")).await
+    }
+
+    async fn grant(&self, app: &str, permission: &str) -> Result<()> {
+        self.require_installed(app).await?;
+        let full_name = if permission.contains('.') {
+            permission.to_owned()
+        } else {
+            format!("android.permission.{}", permission.to_uppercase())
+        };
+        let output = self.adb.shell(&command(["pm", "grant", app, &full_name]), PROMPT).await?;
+        if output.code != 0 || !output.stderr.is_empty() {
+            return Err(Error::failed(format!("Android would not grant {full_name} to {app}")).detail(output.said()));
+        }
+        Ok(())
+    }
+
+    async fn open_link(&self, link: &str, app: Option<&str>) -> Result<()> {
+        if let Some(app) = app {
+            self.require_installed(app).await?;
+        }
+        let arguments = ["-a", "android.intent.action.VIEW", "-d", link]
+            .into_iter()
+            .chain(app.into_iter().flat_map(|app| ["-p", app]));
+        self.start(arguments.map(Into::into).collect(), format!("No app opened the link {}", quoted(link))).await
+    }
+
+    async fn stop_background(&self) -> Result<Vec<String>> {
+        let front = self.front().await?.map(|front| front.package);
+        // A keyboard that is stopped by force is also taken out of use.
+        let keyboard = self.adb.run("settings get secure default_input_method").await?;
+        // `-A` is needed from Android 8 on, and lists nothing before that.
+        let processes = self.adb.shell("ps -A; ps", PROMPT).await?.text();
+        let is_running = |app: &str| {
+            processes.lines().any(|line| line.rsplit(' ').next().and_then(|name| name.split(':').next()) == Some(app))
+        };
+        let mut apps = self.packages("-3").await?;
+        apps.retain(|app| is_running(app) && Some(app) != front.as_ref() && !keyboard.starts_with(&format!("{app}/")));
+        for app in &apps {
+            self.adb.run(&command(["am", "force-stop", app])).await?;
+        }
+        Ok(apps)
+    }
+
+    async fn version(&self, app: &str) -> Result<Option<String>> {
+        if !is_package_name(app) {
+            return Ok(None);
+        }
+        let dump = self.adb.shell(&command(["dumpsys", "package", app]), PROMPT).await?.text();
+        Ok(dump.lines().find_map(|line| line.trim().strip_prefix("versionName=")).map(str::to_owned))
+    }
+
+    async fn front(&self) -> Result<Option<FrontApp>> {
+        Ok(windows::front_app(&self.adb.run("dumpsys window displays; dumpsys window windows").await?))
+    }
+}

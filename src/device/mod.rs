@@ -1,0 +1,191 @@
+//! The contract that every kind of device meets, and the drivers that meet it. No policy lives here.
+
+pub mod adb;
+pub mod android;
+pub mod capture;
+mod input;
+pub mod open;
+
+pub use input::{Gesture, Key};
+
+use crate::base::geometry::Size;
+use crate::base::{Error, Result};
+use crate::screen::Screen;
+use crate::wire::Stream;
+use crate::wire::shell::Output;
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use std::time::Duration;
+use tokio::sync::{oneshot, watch};
+use tokio::time::Instant;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DeviceInfo {
+    /// What `--device` takes to name it.
+    pub id: String,
+    pub model: String,
+    /// As in "Android 14".
+    pub system: String,
+}
+
+/// Whether an input is known to have arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Delivery {
+    Certain,
+    /// The channel broke while it was on its way. It must not be sent again.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureSize {
+    Full,
+    /// A driver that can scale cheaply need give no more than this longest side.
+    Within(u16),
+}
+
+#[async_trait]
+pub trait Driver: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// Whether this is a saved screen, which never changes.
+    fn is_frozen(&self) -> bool {
+        false
+    }
+
+    /// The whole screen or an error, never part of it.
+    async fn read(&self) -> Result<Screen>;
+
+    /// The display as it is turned now. Works where `read` does not.
+    async fn size(&self) -> Result<Size>;
+
+    /// A PNG or JPEG file. `grabbed` is sent or dropped once a touch can no longer change the picture.
+    async fn picture(&self, size: PictureSize, grabbed: oneshot::Sender<()>) -> Result<Vec<u8>>;
+
+    async fn touch(&self, gesture: &Gesture) -> Result<Delivery>;
+
+    async fn press(&self, key: Key) -> Result<Delivery>;
+
+    /// Fails if only part of `text` could be typed.
+    async fn check_typable(&self, text: &str) -> Result<()>;
+
+    /// Types at the caret.
+    async fn type_text(&self, text: &str) -> Result<Delivery>;
+
+    /// Replaces what the focused field holds, which is at most `old_length` characters.
+    async fn replace_text(&self, text: &str, old_length: usize) -> Result<Delivery>;
+
+    /// Ticks when the screen may have changed. Some changes bring no tick.
+    fn changes(&self) -> Option<watch::Receiver<()>> {
+        None
+    }
+
+    /// What the user should hear about the driver itself, each thing once.
+    fn take_notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn apps(&self) -> Result<&dyn Apps> {
+        Err(lacks(self.info(), "start or stop apps"))
+    }
+
+    fn system(&self) -> Result<&dyn System> {
+        Err(lacks(self.info(), "run commands or change settings"))
+    }
+
+    fn logs(&self) -> Result<&dyn Logs> {
+        Err(lacks(self.info(), "give a log"))
+    }
+}
+
+fn lacks(device: &DeviceInfo, ability: &str) -> Error {
+    Error::unsupported(format!("The device {} cannot {ability}", device.id))
+}
+
+/// A value passed to an app as it starts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Extra {
+    Text(String),
+    Whole(i64),
+    Decimal(f64),
+    Switch(bool),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FrontApp {
+    pub package: String,
+    /// With its package in front.
+    pub activity: String,
+}
+
+impl std::fmt::Display for FrontApp {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let short = self.activity.strip_prefix(&self.package).filter(|rest| rest.starts_with('.'));
+        write!(f, "{}/{}", self.package, short.unwrap_or(&self.activity))
+    }
+}
+
+#[async_trait]
+pub trait Apps: Send + Sync {
+    /// Returns when the app has drawn its first page.
+    async fn launch(&self, app: &str, extras: &[(String, Extra)]) -> Result<()>;
+    async fn stop(&self, app: &str) -> Result<()>;
+    async fn clear_data(&self, app: &str) -> Result<()>;
+    async fn install(&self, file: &Path) -> Result<()>;
+    async fn uninstall(&self, app: &str) -> Result<()>;
+    async fn grant(&self, app: &str, permission: &str) -> Result<()>;
+    async fn open_link(&self, link: &str, app: Option<&str>) -> Result<()>;
+    /// Stops the apps that the user installed, except the one in front and the keyboard.
+    async fn stop_background(&self) -> Result<Vec<String>>;
+    async fn version(&self, app: &str) -> Result<Option<String>>;
+    async fn front(&self) -> Result<Option<FrontApp>>;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Toast {
+    pub at: Instant,
+    pub text: String,
+}
+
+#[async_trait]
+pub trait System: Send + Sync {
+    async fn shell(&self, command: &str, limit: Duration) -> Result<Output>;
+    async fn turn(&self, landscape: bool) -> Result<()>;
+    async fn is_locked(&self) -> Result<bool>;
+    /// Wakes the display and asks the lock screen to go, which brings up the PIN pad if there is one.
+    async fn wake(&self) -> Result<()>;
+    /// The latest toasts, oldest first.
+    async fn toasts(&self) -> Result<Vec<Toast>>;
+    /// Puts back the settings that this driver changed.
+    async fn restore(&self) -> Result<()>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IncidentKind {
+    Crash,
+    Hang,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Incident {
+    pub kind: IncidentKind,
+    pub package: String,
+    pub trace: String,
+}
+
+/// Finds crashes and hangs in a log, line by line.
+pub trait IncidentReader: Send {
+    fn read(&mut self, line: &str);
+    /// Oldest first. The last one's trace may still be growing.
+    fn incidents(&self) -> &[Incident];
+}
+
+#[async_trait]
+pub trait Logs: Send + Sync {
+    /// The log from this moment on. The device's own buffer is left alone.
+    async fn follow(&self) -> Result<Stream>;
+    /// Writes a line, whose arrival proves that everything before it has arrived.
+    async fn mark(&self, text: &str) -> Result<()>;
+    fn incident_reader(&self) -> Box<dyn IncidentReader>;
+}
