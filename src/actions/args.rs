@@ -1,0 +1,150 @@
+//! Fitting a call's values to an action's parameters.
+
+use super::kinds::FromValue;
+use super::{Action, Kind, Value};
+use crate::base::mask::MASK;
+use crate::base::text::{count, offer};
+use crate::base::{Error, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub name: &'static str,
+    pub kind: Kind,
+}
+
+pub const fn param(name: &'static str, kind: Kind) -> Param {
+    Param { name, kind }
+}
+
+/// A call's values, checked against the action's parameters.
+#[derive(Clone, Debug)]
+pub struct Args {
+    action: &'static str,
+    given: Vec<(Param, Value)>,
+    options: Vec<(Param, Value)>,
+}
+
+impl Action {
+    /// Every fault of the call is a usage error.
+    pub fn bind(&self, mut values: Vec<Value>) -> Result<Args> {
+        let form_of = |length: usize| self.forms.iter().find(|form| form.len() == length);
+        let takes_map = |form: &&&[Param]| form.last().is_some_and(|last| matches!(last.kind, Kind::Map | Kind::Any));
+        let shorter = values.len().checked_sub(1).and_then(form_of).filter(|_| !self.options.is_empty());
+        let (form, options) = match (values.last(), form_of(values.len()), shorter) {
+            (Some(Value::Map(_)), exact, Some(shorter)) if exact.filter(takes_map).is_none() => (shorter, values.pop()),
+            // It may be options or the last argument, and nothing more can be checked.
+            (Some(Value::Unknown), Some(_), Some(_)) => {
+                return Ok(Args { action: self.name, given: Vec::new(), options: Vec::new() });
+            }
+            (_, Some(exact), _) => (exact, None),
+            (Some(Value::Unknown), None, Some(shorter)) => (shorter, None),
+            _ => return Err(self.wrong_count(&values)),
+        };
+        let given = form.iter().copied().zip(values).collect();
+        let options = if let Some(Value::Map(options)) = options { options } else { Vec::new() };
+        let options = options.into_iter().map(|(key, value)| Ok((self.option(&key)?, value))).collect::<Result<_>>()?;
+        let args = Args { action: self.name, given, options };
+        args.all().try_for_each(|(param, value)| {
+            if param.kind.accepts(value)? { Ok(()) } else { Err(self.wrong_kind(*param, value, form)) }
+        })?;
+        Ok(args)
+    }
+
+    fn option(&self, key: &str) -> Result<Param> {
+        let names: Vec<_> = self.options.iter().map(|option| option.name).collect();
+        let option = self.options.iter().find(|option| option.name == key).copied();
+        option.ok_or_else(|| Error::usage(format!("{} has no option called {key}", self.name)).hint(offer(key, &names)))
+    }
+
+    fn usage(&self) -> String {
+        format!("Write {}, as in: {}", self.signatures().join(" or "), self.example.lines().last().unwrap_or_default())
+    }
+
+    fn wrong_count(&self, values: &[Value]) -> Error {
+        let has_options = matches!(values.last(), Some(Value::Map(_))) && self.options.is_empty();
+        if has_options && self.forms.iter().any(|form| form.len() + 1 == values.len()) {
+            return Error::usage(format!("{} takes no options", self.name)).hint(self.usage());
+        }
+        let mut lengths: Vec<_> = self.forms.iter().map(|form| form.len()).collect();
+        lengths.sort_unstable();
+        let most = count(lengths.pop().unwrap_or(0), "value");
+        let takes = lengths.iter().map(usize::to_string).chain([most]).collect::<Vec<_>>().join(" or ");
+        Error::usage(format!("{} takes {takes}, but is given {}", self.name, values.len())).hint(self.usage())
+    }
+
+    fn wrong_kind(&self, param: Param, value: &Value, form: &[Param]) -> Error {
+        let is_text = matches!(param.kind, Kind::Text | Kind::Typed | Kind::Target | Kind::Wording);
+        let described = match value {
+            // It may be a PIN.
+            Value::Int(_) | Value::Float(_) if param.kind == Kind::Typed => "a number".to_owned(),
+            _ => value.described(),
+        };
+        let hint = match value {
+            Value::Int(_) | Value::Float(_) if is_text => {
+                "Put it in quotes, as in \"0123\". For a number that is worked out, write `${n}`.".to_owned()
+            }
+            Value::Target(_) if is_text && form.len() > 1 => "For what an element says, add .text to it.".to_owned(),
+            Value::Text(_) if param.kind == Kind::Bool => "Write true or false with no quotes.".to_owned(),
+            _ => self.usage(),
+        };
+        Error::usage(format!(
+            "The {} of {} must be {}, but it is {described}",
+            param.name,
+            self.name,
+            param.kind.wanted()
+        ))
+        .hint(hint)
+    }
+}
+
+impl Args {
+    pub fn all(&self) -> impl Iterator<Item = &(Param, Value)> {
+        self.given.iter().chain(&self.options)
+    }
+
+    pub fn optional<T: FromValue>(&self, name: &str) -> Result<Option<T>> {
+        let Some((param, value)) = self.all().find(|(param, _)| param.name == name) else { return Ok(None) };
+        T::from_value(value)
+            .unwrap_or_else(|| {
+                Err(Error::usage(format!("The {name} of {} must be {}", self.action, param.kind.wanted())))
+            })
+            .map(Some)
+    }
+
+    pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
+        self.optional(name)?.ok_or_else(|| Error::usage(format!("{} needs its {name}", self.action)))
+    }
+
+    fn written(&self, show: impl Fn(usize, Param, &Value) -> String) -> String {
+        let given = self.given.iter().enumerate().map(|(index, (param, value))| show(index, *param, value));
+        let options =
+            Value::Map(self.options.iter().map(|(param, value)| (param.name.to_owned(), value.clone())).collect());
+        format!(
+            "{}({})",
+            self.action,
+            given.chain((!self.options.is_empty()).then(|| options.to_string())).collect::<Vec<_>>().join(", ")
+        )
+    }
+
+    /// The call as a script would write it.
+    pub fn title(&self) -> String {
+        self.written(|_, _, value| value.to_string())
+    }
+
+    /// The title without what is to be typed, if there is any.
+    pub fn discreet_title(&self) -> Option<String> {
+        let hide = |_, param: Param, value: &Value| {
+            if param.kind == Kind::Typed { format!("\"{MASK}\"") } else { value.to_string() }
+        };
+        self.given.iter().any(|(param, _)| param.kind == Kind::Typed).then(|| self.written(hide))
+    }
+
+    /// The call with `{}` for its target, for a hint to put another in.
+    pub fn template(&self) -> String {
+        self.written(|index, param, value| match param.kind {
+            Kind::Target | Kind::Place if index == 0 => "{}".to_owned(),
+            Kind::Typed => "…".to_owned(),
+            _ => value.to_string(),
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! Apps, and the phone as a whole. An action that names no app means the `app` of `tapline.toml`.
+
+use super::{TARGET, TIMEOUT, done};
+use crate::actions::Handler::{Query, Step};
+use crate::actions::args::param;
+use crate::actions::{Action, Args, Environment, Kind, Param, Value};
+use crate::base::{Error, Result};
+use crate::device::Extra;
+use crate::pilot::Pilot;
+
+const APP: Param = param("app", Kind::Text);
+const AN_APP: &[&[Param]] = &[&[APP], &[]];
+const EXTRAS: Param = param("extras", Kind::Map);
+
+fn package(environment: &Environment, args: &Args) -> Result<String> {
+    environment.app(args.optional("app")?).map(|app| app.split('/').next().unwrap_or_default().to_owned())
+}
+
+async fn launch(pilot: &mut Pilot, environment: &Environment, args: &Args) -> Result<Value> {
+    let extra = |(key, value): (String, Value)| match value {
+        Value::Text(text) => Ok((key, Extra::Text(text))),
+        Value::Int(number) => Ok((key, Extra::Whole(number))),
+        Value::Float(number) => Ok((key, Extra::Decimal(number))),
+        Value::Bool(on) => Ok((key, Extra::Switch(on))),
+        other => Err(Error::usage(format!(
+            "The extra {key} must be text, a number, true or false, but it is {}",
+            other.described()
+        ))),
+    };
+    let extras = if let Some(Value::Map(extras)) = args.optional("extras")? { extras } else { Vec::new() };
+    let extras = extras.into_iter().map(extra).collect::<Result<Vec<_>>>()?;
+    done(pilot.launch(&environment.app(args.optional("app")?)?, &extras).await)
+}
+
+async fn stop(pilot: &mut Pilot, environment: &Environment, args: &Args) -> Result<Value> {
+    let app = package(environment, args)?;
+    done(pilot.with_apps(None, async |apps| apps.stop(&app).await).await)
+}
+
+async fn clear(pilot: &mut Pilot, environment: &Environment, args: &Args) -> Result<Value> {
+    let app = package(environment, args)?;
+    done(pilot.with_apps(None, async |apps| apps.clear_data(&app).await).await)
+}
+
+pub const ACTIONS: &[Action] = &[
+    Action {
+        name: "launch",
+        doc: "Brings an app to the front, as its icon does. `fresh` first clears its data, and `extras` are passed to it.",
+        example: r#"launch("com.example.shop", #{fresh: true});"#,
+        forms: AN_APP,
+        options: &[param("fresh", Kind::Bool), EXTRAS],
+        handler: Step(|pilot, environment, args| {
+            Box::pin(async move {
+                if args.optional("fresh")? == Some(true) {
+                    clear(pilot, environment, args).await?;
+                }
+                launch(pilot, environment, args).await
+            })
+        }),
+    },
+    Action {
+        name: "restart_app",
+        doc: "Stops an app and launches it again. Its data is kept.",
+        example: r#"restart_app("com.example.shop");"#,
+        forms: AN_APP,
+        options: &[EXTRAS],
+        handler: Step(|pilot, environment, args| {
+            Box::pin(async move {
+                stop(pilot, environment, args).await?;
+                launch(pilot, environment, args).await
+            })
+        }),
+    },
+    Action {
+        name: "stop_app",
+        doc: "Stops an app.",
+        example: r#"stop_app("com.example.shop");"#,
+        forms: AN_APP,
+        options: &[],
+        handler: Step(|pilot, environment, args| Box::pin(stop(pilot, environment, args))),
+    },
+    Action {
+        name: "clear_data",
+        doc: "Stops an app and deletes all that it has stored.",
+        example: r#"clear_data("com.example.shop");"#,
+        forms: AN_APP,
+        options: &[],
+        handler: Step(|pilot, environment, args| Box::pin(clear(pilot, environment, args))),
+    },
+    Action {
+        name: "install",
+        doc: "Installs or updates an app from a file of the project.",
+        example: r#"install("builds/shop.apk");"#,
+        forms: &[&[param("file", Kind::File)]],
+        options: &[],
+        handler: Step(|pilot, environment, args| {
+            Box::pin(async move {
+                let file = environment.project.file(&args.get::<String>("file")?)?;
+                done(pilot.with_apps(None, async |apps| apps.install(&file).await).await)
+            })
+        }),
+    },
+    Action {
+        name: "uninstall",
+        doc: "Removes an app and its data.",
+        example: r#"uninstall("com.example.shop");"#,
+        forms: AN_APP,
+        options: &[],
+        handler: Step(|pilot, environment, args| {
+            Box::pin(async move {
+                let app = package(environment, args)?;
+                done(pilot.with_apps(None, async |apps| apps.uninstall(&app).await).await)
+            })
+        }),
+    },
+    Action {
+        name: "open_link",
+        doc: "Opens a web or app link. `app` says which app must open it.",
+        example: r#"open_link("shop://orders/1042");"#,
+        forms: &[&[param("link", Kind::Text)]],
+        options: &[APP],
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move {
+                let (link, app): (String, Option<String>) = (args.get("link")?, args.optional("app")?);
+                app.iter().for_each(|app| pilot.put_under_test(app));
+                done(pilot.with_apps(None, async |apps| apps.open_link(&link, app.as_deref()).await).await)
+            })
+        }),
+    },
+    Action {
+        name: "launch_from_home",
+        doc: "Goes to the home screen, finds an app's icon there or among all apps, and taps it.",
+        example: r#"launch_from_home("Shop");"#,
+        forms: &[&[TARGET]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move { done(pilot.launch_from_home(&args.get("target")?).await) })
+        }),
+    },
+    Action {
+        name: "clear_background",
+        doc: "Stops the running apps that did not come with the phone, except the one in front and the keyboard.",
+        example: "clear_background();",
+        forms: &[&[]],
+        options: &[],
+        handler: Step(|pilot, _, _| {
+            Box::pin(async move {
+                let stopped = pilot.with_apps(None, async |apps| apps.stop_background().await).await?;
+                pilot.remark(format!(
+                    "stopped {}",
+                    if stopped.is_empty() { "nothing".to_owned() } else { stopped.join(", ") }
+                ));
+                Ok(Value::Nothing)
+            })
+        }),
+    },
+    Action {
+        name: "unlock",
+        doc: "Wakes the phone and unlocks it. A PIN is tried once, and masked.",
+        example: "unlock();",
+        forms: &[&[], &[param("pin", Kind::Typed)]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move { done(pilot.unlock(args.optional::<String>("pin")?.as_deref()).await) })
+        }),
+    },
+    Action {
+        name: "grant",
+        doc: "Gives an app a permission, so that it does not ask.",
+        example: r#"grant("com.example.shop", "ACCESS_FINE_LOCATION");"#,
+        forms: &[&[APP, param("permission", Kind::Text)], &[param("permission", Kind::Text)]],
+        options: &[],
+        handler: Step(|pilot, environment, args| {
+            Box::pin(async move {
+                let (app, permission): (_, String) = (package(environment, args)?, args.get("permission")?);
+                done(pilot.driver().apps()?.grant(&app, &permission).await)
+            })
+        }),
+    },
+    Action {
+        name: "shell",
+        doc: "Runs a command on the device and gives what it printed. It fails if the command does. With a list, each item is passed on as one word, whatever is in it.",
+        example: r#"print(shell("getprop ro.product.model"));"#,
+        forms: &[&[param("command", Kind::Names)]],
+        options: &[TIMEOUT],
+        handler: Query(|pilot, _, args| {
+            Box::pin(async move {
+                let line = match args.get("command")? {
+                    Value::List(words) => crate::device::adb::command(words.iter().map(Value::plain)),
+                    line => line.plain(),
+                };
+                match pilot.shell(&line).await? {
+                    output if output.code == 0 => Ok(output.text().trim_end().to_owned().into()),
+                    output => {
+                        Err(Error::failed(format!("The command ended with code {}", output.code)).detail(output.said()))
+                    }
+                }
+            })
+        }),
+    },
+];

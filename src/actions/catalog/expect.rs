@@ -1,0 +1,187 @@
+//! Expectations.
+
+use super::{NAME, TARGET, TIMEOUT, done};
+use crate::actions::Handler::{Flow, Step};
+use crate::actions::args::param;
+use crate::actions::{Action, Args, Kind, Param, Value};
+use crate::base::{Error, Result};
+use crate::pilot::{LogPattern, States};
+use crate::screen::Target;
+use crate::screen::target::Matcher;
+
+const WORDING: Param = param("text", Kind::Wording);
+
+/// `None` for an empty text. A string is a label here, never a selector.
+fn wording(args: &Args) -> Result<Option<Target>> {
+    match args.get("text")? {
+        Value::Text(text) => Ok(Target::label(&text).ok()),
+        _ => args.get("text").map(Some),
+    }
+}
+
+fn some_wording(args: &Args) -> Result<Target> {
+    wording(args)?.ok_or_else(|| Error::usage("The text to look for is empty"))
+}
+
+fn log_pattern(args: &Args) -> Result<LogPattern> {
+    Ok(match some_wording(args)?.matcher {
+        Matcher::Matching(pattern) => LogPattern::Regex(pattern),
+        Matcher::Label(text) | Matcher::Containing(text) => LogPattern::Text(text.written),
+        Matcher::Id(_) | Matcher::Selector(_) => {
+            return Err(Error::usage("The log is searched for text, or with matching(…)"));
+        }
+    })
+}
+
+fn are_equal(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => a == b,
+        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b)),
+        // 0.1 + 0.2 is 0.3 to anyone who adds up prices.
+        _ => a.as_number().zip(b.as_number()).map_or_else(
+            || a.to_string() == b.to_string(),
+            |(a, b)| (a - b).abs() <= 1e-12 * a.abs().max(b.abs()).max(1.0),
+        ),
+    }
+}
+
+fn expect_equal(actual: &Value, expected: &Value) -> Result<()> {
+    let is_element = |value: &Value| matches!(value, Value::Target(_));
+    if is_element(actual) || is_element(expected) {
+        return Err(Error::usage("An element cannot be compared")
+            .hint("Add .text or .number to it, or use expect_text, which also waits."));
+    }
+    if are_equal(actual, expected) {
+        return Ok(());
+    }
+    let is_mixed =
+        matches!((actual, expected), (Value::Text(_), other) | (other, Value::Text(_)) if other.as_number().is_some());
+    Err(Error::failed(format!("Expected {}, but got {}", expected.described(), actual.described())).hints(
+        is_mixed.then(|| "To take the number out of a text, use .number on the element, or number(text).".to_owned()),
+    ))
+}
+
+pub const ACTIONS: &[Action] = &[
+    Action {
+        name: "expect",
+        doc: "Waits until something matches, in the given state if there is one.",
+        example: r#"expect("Home", #{selected: true});"#,
+        forms: &[&[TARGET]],
+        options: &[param("enabled", Kind::Bool), param("checked", Kind::Bool), param("selected", Kind::Bool), TIMEOUT],
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move {
+                let states = States {
+                    enabled: args.optional("enabled")?,
+                    checked: args.optional("checked")?,
+                    selected: args.optional("selected")?,
+                };
+                done(pilot.expect(&args.get("target")?, states).await)
+            })
+        }),
+    },
+    Action {
+        name: "expect_gone",
+        doc: "Waits until nothing matches on a screen that could be read whole.",
+        example: r#"expect_gone("Sign in");"#,
+        forms: &[&[TARGET]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_gone(&args.get("target")?).await) })),
+    },
+    Action {
+        name: "expect_text",
+        doc: "Waits until an element or a field says this.",
+        example: r#"expect_text(id("title"), "Welcome, Ada");"#,
+        forms: &[&[TARGET, WORDING]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move { done(pilot.expect_text(&args.get("target")?, wording(args)?.as_ref()).await) })
+        }),
+    },
+    Action {
+        name: "expect_count",
+        doc: "Waits until exactly this many matches are showing.",
+        example: "tap(\"Kitchen\");\nexpect_count(\"Add\", 2);",
+        forms: &[&[TARGET, param("count", Kind::Count(0))]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move { done(pilot.expect_count(&args.get("target")?, args.get("count")?).await) })
+        }),
+    },
+    Action {
+        name: "expect_equal",
+        doc: "Fails unless two values are equal. It does not wait.",
+        example: r#"expect_equal(id("price").near("Notebook").number, 9.99);"#,
+        forms: &[&[param("actual", Kind::Any), param("expected", Kind::Any)]],
+        options: &[],
+        handler: Step(|_, _, args| {
+            Box::pin(async move { done(expect_equal(&args.get("actual")?, &args.get("expected")?)) })
+        }),
+    },
+    Action {
+        name: "expect_that",
+        doc: "Fails unless a condition is true. The message says what should be so.",
+        example: r#"expect_that(find_all("Add").len() > 3, "the shop has products");"#,
+        forms: &[&[param("condition", Kind::Bool)], &[param("condition", Kind::Bool), param("message", Kind::Text)]],
+        options: &[],
+        handler: Step(|_, _, args| {
+            Box::pin(async move {
+                let message = args
+                    .optional::<String>("message")?
+                    .map_or("The condition is false".to_owned(), |message| format!("Not true: {message}"));
+                if args.get("condition")? { Ok(Value::Nothing) } else { Err(Error::failed(message)) }
+            })
+        }),
+    },
+    Action {
+        name: "expect_app",
+        doc: "Waits until this app is in front.",
+        example: r#"expect_app("com.example.shop");"#,
+        forms: &[&[param("app", Kind::Text)], &[]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, environment, args| {
+            Box::pin(async move { done(pilot.expect_app(&environment.app(args.optional("app")?)?).await) })
+        }),
+    },
+    Action {
+        name: "expect_activity",
+        doc: "Waits until this Android activity is in front. Its package may be left out.",
+        example: r#"expect_activity("HomeActivity");"#,
+        forms: &[&[NAME]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move { done(pilot.expect_activity(&args.get::<String>("name")?).await) })
+        }),
+    },
+    Action {
+        name: "expect_toast",
+        doc: "Waits for a toast that says this, shown since the last touch. Needs the helper.",
+        example: "tap(\"Add\".right_of(\"Notebook\"));\nexpect_toast(\"Added to your cart\");",
+        forms: &[&[WORDING]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_toast(&some_wording(args)?).await) })),
+    },
+    Action {
+        name: "expect_log",
+        doc: "Waits for a line of the device's log, written during this run, that has this text in it. Gives the line.",
+        example: r#"expect_log("Signed in as");"#,
+        forms: &[&[WORDING]],
+        options: &[TIMEOUT],
+        handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_log(&log_pattern(args)?).await) })),
+    },
+    Action {
+        name: "expect_no_log",
+        doc: "Fails if this run's log so far has such a line, or cannot be read.",
+        example: r#"expect_no_log(matching("Exception|refused"));"#,
+        forms: &[&[WORDING]],
+        options: &[],
+        handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_no_log(&log_pattern(args)?).await) })),
+    },
+    Action {
+        name: "expect_within",
+        doc: "Fails if a block takes longer than this.",
+        example: r#"expect_within(5, || { tap("Cart"); expect("Your cart"); });"#,
+        forms: &[&[param("time", Kind::Time), param("block", Kind::Block)]],
+        options: &[],
+        handler: Flow,
+    },
+];

@@ -1,0 +1,48 @@
+//! Every action. A new one is one entry in one of these files.
+
+mod act;
+mod apps;
+mod data;
+mod expect;
+mod find;
+mod flow;
+mod targets;
+
+pub use find::node_json;
+
+use super::args::param;
+use super::{Action, Kind, Param, Value};
+use crate::base::Result;
+
+pub const GROUPS: [(&str, &[Action]); 8] = [
+    ("Targets", targets::ACTIONS),
+    ("Find", find::ACTIONS),
+    ("Elements", find::PROPERTIES),
+    ("Act", act::ACTIONS),
+    ("Apps", apps::ACTIONS),
+    ("Expect", expect::ACTIONS),
+    ("Flow", flow::ACTIONS),
+    ("Data", data::ACTIONS),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Action> {
+    GROUPS.iter().flat_map(|(_, actions)| *actions)
+}
+
+/// Everything but the properties of elements.
+pub fn functions() -> impl Iterator<Item = &'static Action> {
+    all().filter(|action| !action.is_property())
+}
+
+pub fn function(name: &str) -> Option<&'static Action> {
+    functions().find(|action| action.name == name)
+}
+
+const TARGET: Param = param("target", Kind::Target);
+const TIMEOUT: Param = param("timeout", Kind::Time);
+const TEXT: Param = param("text", Kind::Text);
+const NAME: Param = param("name", Kind::Text);
+
+fn done<T: Into<Value>>(result: Result<T>) -> Result<Value> {
+    result.map(Into::into)
+}

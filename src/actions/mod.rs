@@ -1,0 +1,74 @@
+//! The catalog, in which each action is declared once, and performing an action as a recorded step.
+//!
+//! The Rhai function, the chain method, the subcommand, `check`, the editor definitions and the reference
+//! page are all derived from these entries.
+
+mod args;
+pub mod catalog;
+mod environment;
+mod http;
+mod kinds;
+mod performer;
+pub mod reference;
+mod value;
+
+pub use args::{Args, Param};
+pub use environment::{Accounts, Environment};
+pub use http::allowed_address;
+pub use kinds::Kind;
+pub use performer::Performer;
+pub use value::Value;
+
+use crate::base::Result;
+use crate::pilot::Pilot;
+use std::pin::Pin;
+
+pub type Work<'a> = Pin<Box<dyn Future<Output = Result<Value>> + 'a>>;
+type StepFn = for<'a> fn(&'a mut Pilot, &'a Environment, &'a Args) -> Work<'a>;
+
+#[derive(Clone, Copy)]
+pub enum Handler {
+    /// A step that is done for its effect, and so can be chained.
+    Step(StepFn),
+    /// A step that is done for its result.
+    Query(StepFn),
+    /// A query written after an element, as in `.text`.
+    Property(StepFn),
+    /// Builds a value from its arguments alone, so `check` can run it.
+    Pure(fn(&Args) -> Result<Value>),
+    /// Uses the project or the run, and is not a step.
+    Data(fn(&Environment, &Args) -> Result<Value>),
+    /// Runs blocks of the script, so the script host implements it.
+    Flow,
+}
+
+pub struct Action {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// Runs on the demo shop's first page after signing in.
+    pub example: &'static str,
+    /// The lists of arguments that it takes, each of a different length.
+    pub forms: &'static [&'static [Param]],
+    /// The keys of the map that may follow them.
+    pub options: &'static [Param],
+    pub handler: Handler,
+}
+
+impl Action {
+    pub fn is_chainable(&self) -> bool {
+        matches!(self.handler, Handler::Step(_))
+    }
+
+    pub fn is_property(&self) -> bool {
+        matches!(self.handler, Handler::Property(_))
+    }
+
+    /// Each form as a script writes it, such as `fill(target, text)`.
+    pub fn signatures(&self) -> Vec<String> {
+        let written = |form: &&[Param]| match self.is_property() {
+            true => format!(".{}", self.name),
+            false => format!("{}({})", self.name, form.iter().map(|param| param.name).collect::<Vec<_>>().join(", ")),
+        };
+        self.forms.iter().map(written).collect()
+    }
+}

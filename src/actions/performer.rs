@@ -1,0 +1,148 @@
+//! Performing an action as a step: announced, bounded, watched for crashes, and recorded.
+
+use super::{Action, Args, Environment, Handler, StepFn, Value};
+use crate::base::events::{Activity, Event, Failure, Location, Status, StepId};
+use crate::base::{Code, Error, Result};
+use crate::pilot::{Bounds, Pilot};
+
+const MOST_STEPS: u32 = 100_000;
+
+pub struct Performer {
+    pub pilot: Pilot,
+    pub environment: Environment,
+    /// The blocks that are running, outermost first.
+    groups: Vec<StepId>,
+    performed: u32,
+    last_source: Option<Location>,
+}
+
+impl Performer {
+    pub fn new(pilot: Pilot, environment: Environment, bounds: Bounds) -> Self {
+        let mut performer = Self { pilot, environment, groups: Vec::new(), performed: 0, last_source: None };
+        performer.set_bounds(bounds);
+        performer
+    }
+
+    pub fn set_bounds(&mut self, bounds: Bounds) {
+        self.environment.bounds = bounds;
+    }
+
+    pub fn bounds(&self) -> &Bounds {
+        &self.environment.bounds
+    }
+
+    /// How many steps there have been, not counting blocks.
+    pub fn performed(&self) -> u32 {
+        self.performed
+    }
+
+    pub async fn perform(
+        &mut self,
+        action: &Action,
+        args: &Args,
+        source: Option<Location>,
+    ) -> Result<Value, Box<Failure>> {
+        let (result, step) = match action.handler {
+            Handler::Pure(build) => (build(args), None),
+            Handler::Data(give) => (give(&self.environment, args), None),
+            Handler::Flow => (Err(Error::usage(format!("{} can only be used in a script", action.name))), None),
+            Handler::Step(run) | Handler::Query(run) | Handler::Property(run) => {
+                let title = match args.all().next().filter(|_| action.is_property()) {
+                    Some((_, element)) => format!("{element}.{}", action.name),
+                    None => args.title(),
+                };
+                let discreet = args.discreet_title();
+                let step = self.start(
+                    action.name,
+                    discreet.clone().unwrap_or_else(|| title.clone()),
+                    source.clone(),
+                    false,
+                    Vec::new(),
+                );
+                self.last_source = source.clone();
+                let (result, activity) = self.run(step, run, args).await;
+                // A fill that never found its field cannot know that its text is no password.
+                let title = discreet.filter(|_| self.pilot.has_seen_the_field()).map(|_| title);
+                self.end(step, title, result.as_ref().err(), activity);
+                (result, Some(step))
+            }
+        };
+        result.map_err(|error| Box::new(Failure { error, trace: source.into_iter().collect(), step }))
+    }
+
+    async fn run(&mut self, step: StepId, run: StepFn, args: &Args) -> (Result<Value>, Activity) {
+        self.performed += 1;
+        self.pilot.begin_step(step, args.template(), args.optional("timeout").ok().flatten());
+        let (bounds, incident) = (self.environment.bounds.clone(), self.pilot.incident());
+        let work = async {
+            if self.performed > MOST_STEPS {
+                return Err(Error::new(Code::Limit, format!("The script is past the limit of {MOST_STEPS} steps"))
+                    .hint("Look for a loop that never ends."));
+            }
+            tokio::select! {
+                biased;
+                crash = incident => Err(crash),
+                result = run(&mut self.pilot, &self.environment, args) => result,
+            }
+        };
+        let result = bounds.keep(work).await;
+        self.pilot.end_step(result, &bounds.cancel).await
+    }
+
+    /// Waits out the last step, and blames it for a crash that follows.
+    pub async fn conclude(&mut self) -> Result<(), Box<Failure>> {
+        let Err(error) = self.environment.bounds.keep(self.pilot.conclude()).await else { return Ok(()) };
+        let mut failure = Failure { error, trace: self.last_source.iter().cloned().collect(), step: None };
+        self.record_failure(&mut failure);
+        Err(Box::new(failure))
+    }
+
+    fn start(&self, action: &str, title: String, source: Option<Location>, group: bool, after: Vec<String>) -> StepId {
+        let recorder = &self.environment.recorder;
+        let step = recorder.new_step();
+        recorder.emit(Event::Started {
+            step,
+            parent: self.groups.last().copied(),
+            action: action.to_owned(),
+            title,
+            source,
+            group,
+            after,
+        });
+        step
+    }
+
+    fn end(&self, step: StepId, title: Option<String>, error: Option<&Error>, activity: Activity) {
+        self.environment.recorder.emit(Event::Ended {
+            step,
+            status: Status::after(error),
+            title,
+            error: error.cloned(),
+            activity,
+        });
+    }
+
+    /// Steps are inside this block until [`Self::close_group`].
+    pub fn open_group(&mut self, action: &str, title: &str, source: Option<Location>, after: Vec<String>) -> StepId {
+        let step = self.start(action, title.to_owned(), source, true, after);
+        self.groups.push(step);
+        step
+    }
+
+    pub fn close_group(&mut self, error: Option<&Error>) {
+        if let Some(step) = self.groups.pop() {
+            self.end(step, None, error, Activity::default());
+        }
+    }
+
+    /// Records a failure that is no step's own, such as a `throw` that `retry` caught.
+    pub fn record_failure(&mut self, failure: &mut Failure) {
+        if failure.step.is_none() {
+            let step =
+                self.start("script", failure.error.message.clone(), failure.trace.first().cloned(), false, Vec::new());
+            self.pilot.show_last_screen(step);
+            self.end(step, None, Some(&failure.error), Activity::default());
+            failure.step = Some(step);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! `tapline devices`.
+
+use super::output::{Answer, Output, print_json};
+use crate::base::Result;
+use crate::base::text::printable;
+use crate::device::adb::{Attached, Server};
+use crate::report::console::DIM;
+use crate::suite::station;
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Keep running, and list them again whenever one comes or goes
+    #[arg(long)]
+    watch: bool,
+}
+
+pub fn list(arguments: &Arguments, output: Output) -> Result<Answer> {
+    let server = Server::from_environment()?;
+    station::runtime()?.block_on(async {
+        if !arguments.watch {
+            return Ok(answer(&server.devices().await?));
+        }
+        let mut tracker = server.track().await?;
+        loop {
+            let Answer { text, json, .. } = answer(&tracker.next().await?);
+            if output.json { print_json(&json) } else { output.say(&format!("{text}\n")) }
+        }
+    })
+}
+
+fn answer(devices: &[Attached]) -> Answer {
+    let line = |device: &Attached| {
+        let state = if device.is_ready() { "ready" } else { &device.state };
+        printable(&format!("{:<24} {state:<14} {}", device.serial, device.advice().unwrap_or(&device.model)))
+            .trim_end()
+            .to_owned()
+    };
+    let none = devices
+        .is_empty()
+        .then(|| "No device is attached. Plug in a phone with USB debugging on, or start an emulator.".to_owned());
+    let demo = format!("{DIM}--device demo is always there: a simulated phone, built in.{DIM:#}");
+    Answer {
+        text: devices.iter().map(line).chain(none).chain([demo]).collect::<Vec<_>>().join("\n"),
+        json: json!({"devices": devices}),
+        exit_code: 0,
+    }
+}

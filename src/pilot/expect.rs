@@ -1,0 +1,268 @@
+//! Looking and expecting. What is unknown never counts as absent.
+
+use super::Pilot;
+use super::fields::content;
+use super::miss::Miss;
+use super::watch::{Need, Wait};
+use crate::base::text::{count, quoted};
+use crate::base::{Code, Error, Result};
+use crate::screen::choose::{NoChoice, Purpose};
+use crate::screen::matching::Scene;
+use crate::screen::target::Matcher;
+use crate::screen::{Flags, Node, NodeId, Screen, Target};
+use regex::Regex;
+use std::cell::Cell;
+use std::sync::Arc;
+
+/// The states that `expect` can ask for. `None` is either.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct States {
+    pub enabled: Option<bool>,
+    pub checked: Option<bool>,
+    pub selected: Option<bool>,
+}
+
+impl States {
+    /// How the node differs, completing "… was".
+    fn difference(self, screen: &Screen, node: NodeId) -> Option<&'static str> {
+        let (enabled, selected) = (screen.is_enabled(node), screen.is_selected(node));
+        let states = [
+            (self.enabled, enabled, ["disabled", "enabled"]),
+            (self.checked, screen[node].is(Flags::CHECKED), ["not checked", "checked"]),
+            (self.selected, selected, ["not selected", "selected"]),
+        ];
+        states
+            .into_iter()
+            .find(|(wanted, is, _)| wanted.is_some_and(|wanted| wanted != *is))
+            .map(|(_, is, words)| words[usize::from(is)])
+    }
+}
+
+pub enum LogPattern {
+    Text(String),
+    Regex(Regex),
+}
+
+impl LogPattern {
+    fn line_in(&self, lines: &str) -> Option<String> {
+        let line = match self {
+            Self::Text(text) => {
+                Some(lines).filter(|lines| lines.contains(text))?.lines().find(|line| line.contains(text))
+            }
+            Self::Regex(pattern) => lines.lines().find(|line| pattern.is_match(line)),
+        };
+        line.map(str::to_owned)
+    }
+}
+
+impl std::fmt::Display for LogPattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(&quoted(text)),
+            Self::Regex(pattern) => write!(f, "matching({})", quoted(pattern.as_str())),
+        }
+    }
+}
+
+/// What a script reads as a node's text.
+pub fn text_of(screen: &Screen, node: NodeId) -> &str {
+    if screen[node].is(Flags::EDITABLE) { content(&screen[node]) } else { screen.caption(node) }
+}
+
+fn says(wanted: &Target, text: &str) -> bool {
+    Scene::from(&Screen::default()).fits(&wanted.matcher, &Node { text: text.to_owned(), ..Node::default() })
+}
+
+impl Pilot {
+    /// Waits for any number of matches, at least one of them in the wanted states.
+    pub async fn expect(&mut self, target: &Target, states: States) -> Result<()> {
+        let purpose = if states.checked.is_some() { Purpose::Switch } else { Purpose::Tap };
+        let test = |scene: Scene| {
+            let nodes = scene.candidates(target, purpose)?;
+            match nodes.iter().find(|node| states.difference(&scene, **node).is_none()) {
+                Some(node) => Ok(Some(*node)),
+                None => Err(Miss::unmet(
+                    Some(nodes[0]),
+                    format!("{target} was still {}", states.difference(&scene, nodes[0]).unwrap_or_default()),
+                )),
+            }
+        };
+        let seen = self.until(&Wait::new(Need::Presence, self.timeout()), Some((target, purpose)), &test).await?;
+        self.witness(&seen.screen, Some(target), seen.node);
+        Ok(())
+    }
+
+    /// Waits for the one node that the target means, to read it.
+    pub async fn read(&mut self, target: &Target, purpose: Purpose) -> Result<(Arc<Screen>, NodeId)> {
+        let one = self.reader(target, purpose);
+        let seen = self
+            .until(&Wait::new(Need::Calm, self.timeout()), Some((target, purpose)), &|scene| one(scene).map(Some))
+            .await?;
+        self.witness(&seen.screen, Some(target), seen.node);
+        Ok((seen.screen, seen.node.expect("the test gives a node")))
+    }
+
+    /// A target that was filled goes on meaning its field.
+    fn reader<'a>(&self, target: &'a Target, purpose: Purpose) -> impl Fn(Scene) -> Result<NodeId, Miss> + use<'a> {
+        let held = self.held.get(&target.to_string()).cloned();
+        move |scene| {
+            let field = held
+                .as_ref()
+                .and_then(|held| scene.choose(target, Purpose::Fill).ok().or_else(|| held.find_again(&scene)));
+            Ok(field.map_or_else(|| scene.choose(target, purpose), Ok)?)
+        }
+    }
+
+    /// `wanted` is `None` for an empty text.
+    pub async fn expect_text(&mut self, target: &Target, wanted: Option<&Target>) -> Result<()> {
+        let one = self.reader(target, Purpose::Read);
+        let test = |scene: Scene| {
+            let node = one(scene)?;
+            let text = text_of(&scene, node);
+            let fits = wanted.map_or(text.trim().is_empty(), |wanted| {
+                says(wanted, text) || (!scene[node].is(Flags::EDITABLE) && says(wanted, &scene[node].description))
+            });
+            let wanted = wanted.map_or("empty".to_owned(), Target::to_string);
+            if fits {
+                Ok(Some(node))
+            } else {
+                Err(Miss::unmet(Some(node), format!("{target} should be {wanted}, but was still {}", quoted(text))))
+            }
+        };
+        let seen = self.until(&Wait::new(Need::Presence, self.timeout()), Some((target, Purpose::Read)), &test).await?;
+        self.witness(&seen.screen, Some(target), seen.node);
+        Ok(())
+    }
+
+    pub async fn expect_count(&mut self, target: &Target, wanted: usize) -> Result<()> {
+        if wanted == 0 {
+            return self.expect_gone(target).await;
+        }
+        let test = |scene: Scene| match scene.matches(target).as_slice() {
+            [] => Err(NoChoice::Absent.into()),
+            nodes if nodes.len() == wanted => Ok(nodes.first().copied()),
+            nodes => Err(Miss::unmet(
+                nodes.first().copied(),
+                format!("{target} should have {}, but still had {}", count(wanted, "match"), nodes.len()),
+            )),
+        };
+        let seen = self.until(&Wait::new(Need::Calm, self.timeout()), Some((target, Purpose::Read)), &test).await?;
+        self.witness(&seen.screen, None, seen.node);
+        Ok(())
+    }
+
+    pub async fn expect_gone(&mut self, target: &Target) -> Result<()> {
+        // Whether it has been seen, and if so whether that was in a dialog.
+        let last_seen = self.memory.last_where(|screen| !self.scene(screen).matches(target).is_empty());
+        let seen_in_dialog = Cell::new(last_seen.map(|screen| screen.dialog().is_some()));
+        let test = |scene: Scene| {
+            if let Some(node) = scene.matches(target).first() {
+                seen_in_dialog.set(Some(scene.dialog().is_some()));
+                return Err(Miss::unmet(Some(*node), format!("{target} was still on the screen")));
+            }
+            let is_about_dialog = target
+                .narrowings
+                .iter()
+                .filter_map(|narrowing| narrowing.anchor())
+                .any(|anchor| !scene.matches(anchor).is_empty());
+            if scene.dialog().is_some() && seen_in_dialog.get() != Some(true) && !is_about_dialog {
+                return Err(Miss::unmet(
+                    None,
+                    format!("Could not tell whether {target} is gone: a dialog still hid the page"),
+                ));
+            }
+            match (&target.matcher, seen_in_dialog.get()) {
+                (Matcher::Label(label), None) if target.narrowings.is_empty() => {
+                    scene.text_holding(label).map_or(Ok(None), |text| {
+                        let error = Error::new(
+                            Code::Timeout,
+                            format!("{target} was never on the screen, but {} still was", quoted(text)),
+                        )
+                        .hint(format!(
+                            "A label is a whole text. For part of one, write expect_gone(containing({})).",
+                            quoted(&label.written)
+                        ));
+                        Err(Miss::Unmet { node: None, error })
+                    })
+                }
+                _ => Ok(None),
+            }
+        };
+        let seen = self.until(&Wait::new(Need::Absence, self.timeout()), None, &test).await?;
+        self.witness(&seen.screen, None, None);
+        self.step.activity.remarks.extend(seen_in_dialog.get().is_none().then(|| "never seen".to_owned()));
+        Ok(())
+    }
+
+    /// Looks once at a settled screen, unless the step has a timeout of its own.
+    pub async fn find_all(&mut self, target: &Target) -> Result<(Arc<Screen>, Vec<NodeId>)> {
+        let mut missed_on = None;
+        if let Some(timeout) = self.step.timeout {
+            let test =
+                |scene: Scene| scene.matches(target).first().map(|node| Some(*node)).ok_or(NoChoice::Absent.into());
+            missed_on = self.watch(&Wait::new(Need::Calm, timeout), &test).await?.err().map(|missed| missed.screen);
+        }
+        let screen = match missed_on.filter(|screen| screen.settled) {
+            Some(screen) => screen,
+            None => self.settled_screen().await?,
+        };
+        let nodes = self.scene(&screen).matches(target);
+        self.witness(&screen, None, nodes.first().copied());
+        self.remark(count(nodes.len(), "match"));
+        Ok((screen, nodes))
+    }
+
+    /// Waits for a line that was logged since the run began, and gives it.
+    pub async fn expect_log(&mut self, pattern: &LogPattern) -> Result<String> {
+        let searched = Cell::new(0);
+        let look = async |pilot: &Self| {
+            let has_ended = pilot.log.has_ended();
+            match pilot.log.search(&searched, |lines| pattern.line_in(lines)) {
+                Some(line) => Ok(Ok(line)),
+                None if has_ended => Err(pilot
+                    .log
+                    .catch_up()
+                    .await
+                    .err()
+                    .unwrap_or_else(|| Error::unreadable("The device's log has stopped"))),
+                None => Ok(Err(Error::new(Code::NotFound, format!("The log had no line with {pattern}")))),
+            }
+        };
+        self.camera.witness_next(self.step.id);
+        self.poll("the line to be logged", look).await
+    }
+
+    pub async fn expect_no_log(&mut self, pattern: &LogPattern) -> Result<()> {
+        self.sit_out_grace().await;
+        let caught_up = self.log.catch_up().await;
+        if let Some(line) = self.log.search(&Cell::new(0), |lines| pattern.line_in(lines)) {
+            return Err(Error::failed(format!("The log has a line with {pattern}")).detail(line));
+        }
+        self.camera.witness_next(self.step.id);
+        caught_up?;
+        if !self.log.is_whole() {
+            return Err(Error::unreadable(format!(
+                "Could not tell whether {pattern} was logged: the log is longer than the 16 MB that can be searched"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Only a toast since the last touch counts.
+    pub async fn expect_toast(&mut self, wanted: &Target) -> Result<()> {
+        let since = self
+            .memory
+            .reaction
+            .as_ref()
+            .map_or_else(|| tokio::time::Instant::now() - self.recorder.elapsed(), |reaction| reaction.began);
+        let look = async |pilot: &Self| {
+            let toasts: Vec<_> =
+                pilot.driver.system()?.toasts().await?.into_iter().filter(|toast| toast.at >= since).collect();
+            let others = toasts.iter().map(|toast| format!("There was a toast that said {}.", quoted(&toast.text)));
+            let missing = Error::new(Code::NotFound, format!("No toast had said {wanted}")).hints(others);
+            Ok(toasts.iter().any(|toast| says(wanted, &toast.text)).then_some(()).ok_or(missing))
+        };
+        self.camera.witness_next(self.step.id);
+        self.poll("the toast", look).await
+    }
+}

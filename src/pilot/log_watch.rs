@@ -1,0 +1,195 @@
+//! Following the device's log during a run: keeping it, searching it, and noticing crashes.
+
+use crate::base::{Code, Error, Result};
+use crate::device::{Driver, Incident, IncidentKind, IncidentReader};
+use crate::session::Recorder;
+use crate::wire::Stream;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::io::AsyncReadExt;
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+
+/// The folder's copy is masked, so searching uses this much of the log in memory.
+const SEARCHABLE_BYTES: usize = 16 << 20;
+const LONGEST_LINE: usize = 64 << 10;
+const CATCH_UP_LIMIT: Duration = Duration::from_secs(3);
+const MARK: &str = "tapline-mark-";
+
+#[derive(Default)]
+struct State {
+    chunks: VecDeque<String>,
+    bytes: usize,
+    /// How many chunks no longer fit.
+    dropped: usize,
+    last_mark: String,
+    ended: bool,
+    incidents: Vec<Incident>,
+    /// How many incidents have been dealt with.
+    handled: usize,
+    apps: BTreeSet<String>,
+}
+
+impl State {
+    fn incident(&self) -> Option<Error> {
+        let incident = self.incidents[self.handled..].iter().find(|incident| self.apps.contains(&incident.package))?;
+        let what = if incident.kind == IncidentKind::Crash { "crashed" } else { "stopped responding" };
+        Some(Error::new(Code::Crash, format!("The app {} {what}", incident.package)).detail(&incident.trace))
+    }
+}
+
+pub struct LogWatch {
+    driver: Arc<dyn Driver>,
+    state: watch::Sender<State>,
+    following: Option<AbortOnDropHandle<()>>,
+    last_package: String,
+}
+
+impl LogWatch {
+    pub async fn start(driver: &Arc<dyn Driver>, recorder: &Recorder, wanted: bool) -> Result<Self> {
+        let mut watch = Self {
+            driver: driver.clone(),
+            state: watch::Sender::default(),
+            following: None,
+            last_package: String::new(),
+        };
+        let (true, Ok(logs)) = (wanted, driver.logs()) else { return Ok(watch) };
+        match logs.follow().await {
+            Ok(stream) => {
+                let follow = follow(stream, logs.incident_reader(), watch.state.clone(), recorder.clone());
+                watch.following = Some(AbortOnDropHandle::new(tokio::spawn(follow)));
+            }
+            Err(error) if error.code == Code::Device => return Err(error),
+            Err(error) => {
+                recorder.note(&format!("The device's log is missing, so crashes go unseen. {}.", error.message))
+            }
+        }
+        Ok(watch)
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.following.is_some()
+    }
+
+    /// From now on, a crash of this app fails the run.
+    pub fn watch_app(&self, package: &str) {
+        self.state.send_modify(|state| _ = state.apps.insert(package.to_owned()));
+    }
+
+    /// A script that launches nothing is testing the app that it first touches.
+    pub fn watch_app_if_none(&self, package: &str) {
+        if self.state.borrow().apps.is_empty() && !package.is_empty() {
+            self.watch_app(package);
+        }
+    }
+
+    /// Whether `front` has newly come to the front and is not under test.
+    pub fn has_left_app(&mut self, front: &str) -> bool {
+        let is_new = std::mem::replace(&mut self.last_package, front.to_owned()) != front;
+        let apps = &self.state.borrow().apps;
+        is_new && !apps.is_empty() && !apps.contains(front)
+    }
+
+    pub fn incident(&self) -> impl Future<Output = Error> + use<> {
+        let mut state = self.state.subscribe();
+        async move {
+            let found =
+                state.wait_for(|state| state.incident().is_some()).await.ok().and_then(|state| state.incident());
+            match found {
+                Some(error) => error,
+                None => std::future::pending().await,
+            }
+        }
+    }
+
+    pub fn peek_incident(&self) -> Option<Error> {
+        self.state.borrow().incident()
+    }
+
+    /// Each crash fails one step, so that `cleanup` can still run.
+    pub fn take_incident(&self) -> Option<Error> {
+        let error = self.peek_incident()?;
+        self.state.send_modify(|state| state.handled = state.incidents.len());
+        Some(error)
+    }
+
+    /// Returns once all that the device has logged so far has arrived.
+    pub async fn catch_up(&self) -> Result<()> {
+        let logs = self.driver.logs()?;
+        let mark = format!("{MARK}{:08x}", fastrand::u32(..));
+        if self.is_following() {
+            logs.mark(&mark).await?;
+            let mut state = self.state.subscribe();
+            let arrived =
+                tokio::time::timeout(CATCH_UP_LIMIT, state.wait_for(|state| state.last_mark == mark || state.ended))
+                    .await;
+            if arrived.is_ok_and(|state| state.is_ok_and(|state| state.last_mark == mark)) {
+                return Ok(());
+            }
+        }
+        Err(Error::unreadable("The device's log is not arriving, so nothing is known about it")
+            .hint("Check that the log buffer is not off in Developer options, and that `adb logcat` prints something."))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        !self.is_following() || self.state.borrow().ended
+    }
+
+    /// Whether the log is still in memory from the run's start.
+    pub fn is_whole(&self) -> bool {
+        self.state.borrow().dropped == 0
+    }
+
+    /// The first line in which `find` gives a position. `from` is moved past what has been searched.
+    pub fn search(&self, from: &std::cell::Cell<usize>, find: impl Fn(&str) -> Option<String>) -> Option<String> {
+        let state = self.state.borrow();
+        let start = from.replace(state.dropped + state.chunks.len()).saturating_sub(state.dropped);
+        state.chunks.iter().skip(start).find_map(|chunk| find(chunk))
+    }
+}
+
+async fn follow(
+    mut stream: Stream,
+    mut reader: Box<dyn IncidentReader>,
+    state: watch::Sender<State>,
+    recorder: Recorder,
+) {
+    let mut pending = Vec::with_capacity(LONGEST_LINE);
+    while let Ok(1..) = stream.read_buf(&mut pending).await {
+        let Some(end) = memchr::memrchr(b'\n', &pending).or((pending.len() >= LONGEST_LINE).then(|| pending.len() - 1))
+        else {
+            continue;
+        };
+        let (mut chunk, mut mark) = (String::with_capacity(end + 1), None);
+        for line in String::from_utf8_lossy(&pending[..=end]).lines().map(|line| line.trim_end_matches('\r')) {
+            match line.find(MARK) {
+                Some(at) if line.contains(" tapline ") => mark = Some(line[at..].to_owned()),
+                // Other lines that repeat a mark come from adbd, which logs each command.
+                Some(_) => {}
+                None if line.starts_with("--------- beginning of ") => {}
+                None => {
+                    reader.read(line);
+                    chunk.extend([line, "\n"]);
+                }
+            }
+        }
+        pending.drain(..=end);
+        if !chunk.is_empty() {
+            recorder.log(chunk.clone());
+        }
+        state.send_modify(|state| {
+            let known = state.incidents.len().saturating_sub(1);
+            state.incidents.splice(known.., reader.incidents()[known..].iter().cloned());
+            state.last_mark = mark.unwrap_or_else(|| std::mem::take(&mut state.last_mark));
+            state.bytes += chunk.capacity();
+            state.chunks.push_back(chunk);
+            while state.bytes > SEARCHABLE_BYTES {
+                state.bytes -= state.chunks.pop_front().map_or(0, |old| old.capacity());
+                state.dropped += 1;
+            }
+        });
+    }
+    recorder.note("The device's log stopped early, so crashes after that go unseen.");
+    state.send_modify(|state| state.ended = true);
+}

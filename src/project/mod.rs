@@ -1,0 +1,100 @@
+//! A user's project: its folder, `tapline.toml`, `.env` and data files.
+
+mod config;
+mod dotenv;
+pub mod rows;
+
+pub use config::Config;
+
+use crate::base::text::{nearest, quoted};
+use crate::base::{Error, Result};
+use std::path::{Component, Path, PathBuf};
+
+pub const CONFIG_FILE: &str = "tapline.toml";
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// Absolute, with links resolved.
+    pub root: PathBuf,
+    pub config: Config,
+}
+
+impl Project {
+    /// The project that a file or folder belongs to: the nearest folder above with a `tapline.toml`, else the
+    /// working folder if it is above, else the folder itself.
+    pub fn around(path: &Path) -> Result<Self> {
+        let path = path.canonicalize().map_err(|_| missing(path, &path.to_string_lossy()))?;
+        let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+        if let Some(root) = folder.ancestors().find(|above| above.join(CONFIG_FILE).is_file()) {
+            return Ok(Self { root: root.to_owned(), config: Config::load(&root.join(CONFIG_FILE))? });
+        }
+        // A top folder such as `/` would put the whole disk within a script's reach.
+        let working = Path::new(".")
+            .canonicalize()
+            .ok()
+            .filter(|working| folder.starts_with(working) && working.parent().is_some());
+        Ok(Self { root: working.unwrap_or_else(|| folder.to_owned()), config: Config::default() })
+    }
+
+    /// The file that a script names. It must exist and, links included, lie inside the project.
+    pub fn file(&self, name: &str) -> Result<PathBuf> {
+        let outside = || {
+            Error::usage(format!("{} is outside the project", quoted(name)))
+                .hint(format!("A script can only use files under {}, named from there.", self.root.display()))
+        };
+        let relative = PathBuf::from(name.replace('\\', "/"));
+        let mut depth = 0_usize;
+        for part in relative.components() {
+            depth = match part {
+                Component::Normal(_) => depth + 1,
+                Component::CurDir => depth,
+                Component::ParentDir => depth.checked_sub(1).ok_or_else(outside)?,
+                Component::RootDir | Component::Prefix(_) => return Err(outside()),
+            };
+        }
+        let path = self.root.join(relative);
+        let real = path.canonicalize().map_err(|_| {
+            missing(&path, name).hint(format!("Files are named from the project's folder, {}.", self.root.display()))
+        })?;
+        if real.starts_with(&self.root) { Ok(real) } else { Err(outside()) }
+    }
+
+    /// A path from the project's root, with forward slashes.
+    pub fn name_of(&self, path: &Path) -> String {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        real.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
+    }
+
+    /// From the environment, or else from `.env`.
+    pub fn secret(&self, name: &str) -> Result<String> {
+        let from_environment =
+            (!name.is_empty() && !name.contains(['=', '\0'])).then(|| std::env::var(name).ok()).flatten();
+        // CI systems give an empty value for a secret that was never set.
+        if let Some(value) = from_environment.filter(|value| !value.is_empty()) {
+            return Ok(value);
+        }
+        let file = self.root.join(".env");
+        let values = if file.is_file() { dotenv::load(&file)? } else { Default::default() };
+        values.get(name).filter(|value| !value.is_empty()).cloned().ok_or_else(|| {
+            let similar = nearest(name, values.keys().map(String::as_str)).filter(|similar| *similar != name);
+            Error::usage(format!("The secret {name} is not set"))
+                .hints(similar.map(|similar| format!("Did you mean {similar}?")))
+                .hint(format!("Set it as an environment variable, or put the line {name}=… in {}.", file.display()))
+        })
+    }
+}
+
+/// Says that `path`, which the user called `name`, does not exist, and offers its nearest neighbour.
+pub fn missing(path: &Path, name: &str) -> Error {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let others: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+    // Notepad adds .txt, and people leave .rhai out.
+    let longer = others.iter().find(|other| other.starts_with(&format!("{wanted}."))).map(String::as_str);
+    let hint = match longer.or_else(|| nearest(&wanted, others.iter().map(String::as_str))) {
+        Some(meant) => format!("Did you mean {}{meant}?", name.strip_suffix(&*wanted).unwrap_or_default()),
+        None => "Check its name and its folder.".to_owned(),
+    };
+    Error::usage(format!("There is no file {name}")).hint(hint)
+}

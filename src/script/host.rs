@@ -1,0 +1,233 @@
+//! Running scripts: one Rhai engine on the thread that also drives the device.
+
+use super::convert::from_value;
+use super::errors::{Outcome, raise};
+use super::flow::{self, Graph, Group, Stop};
+use super::{Library, Script, bindings, language};
+use crate::actions::{Action, Performer};
+use crate::base::events::{Event, Failure, Location};
+use crate::base::{Code, Error, Result};
+use crate::pilot::Bounds;
+use crate::session::Recorder;
+use rhai::{
+    Dynamic, Engine, EvalAltResult, FnPtr, GlobalRuntimeState, Module, ModuleResolver, NativeCallContext,
+    NativeCallContextStore, Position, Scope,
+};
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::runtime::Runtime;
+
+/// About a fifth of a second of computing, which no script needs between two steps.
+const MOST_OPERATIONS_BETWEEN_STEPS: u64 = 5_000_000;
+const MOST_PRINTED_BYTES: usize = 8 << 20;
+
+pub struct Cleanup {
+    pub block: FnPtr,
+    pub place: Option<Location>,
+    /// The imports and functions that the block could see.
+    pub context: NativeCallContextStore,
+}
+
+/// What the engine's functions share.
+pub struct Shared {
+    runtime: Rc<Runtime>,
+    pub library: Rc<Library>,
+    pub recorder: Recorder,
+    pub performer: RefCell<Performer>,
+    pub cleanups: RefCell<Vec<Cleanup>>,
+    pub graphs: RefCell<Vec<Graph>>,
+    operations: Cell<u64>,
+    printed: Cell<usize>,
+}
+
+impl Shared {
+    pub fn location(&self, context: &NativeCallContext) -> Option<Location> {
+        self.library.location(context.call_source(), context.call_position())
+    }
+
+    pub fn call(&self, action: &Action, context: &NativeCallContext, values: &[Dynamic]) -> Outcome {
+        let source = self.location(context);
+        let args = bindings::bind(action, values)
+            .map_err(|error| raise(Failure { error, trace: source.iter().cloned().collect(), step: None }))?;
+        let mut performer = self.performer.borrow_mut();
+        let steps = performer.performed();
+        let result = self.runtime.block_on(performer.perform(action, &args, source));
+        if performer.performed() > steps {
+            self.operations.set(0);
+        }
+        result.map(from_value).map_err(|failure| raise(*failure))
+    }
+
+    pub fn pause(&self, time: Duration) -> Result<()> {
+        let mut performer = self.performer.borrow_mut();
+        performer.pilot.forget_screen();
+        self.runtime.block_on(performer.bounds().keep(async {
+            tokio::time::sleep(time).await;
+            Ok(())
+        }))
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let operations = self.operations.get() + 1;
+        self.operations.set(operations);
+        let endless = |what: String| Err(Error::new(Code::Limit, what).hint("Look for a loop that never ends."));
+        if operations > MOST_OPERATIONS_BETWEEN_STEPS {
+            return endless(format!(
+                "The script did {MOST_OPERATIONS_BETWEEN_STEPS} operations without a step, which is the limit"
+            ));
+        }
+        if self.printed.get() > MOST_PRINTED_BYTES {
+            return endless(format!("The script printed more than the limit of {} MB", MOST_PRINTED_BYTES >> 20));
+        }
+        if operations % 256 != 0 {
+            return Ok(());
+        }
+        let _clock = self.runtime.enter();
+        self.performer.borrow().bounds().check()
+    }
+
+    fn print(&self, text: &str) {
+        // Each line also costs its record in the journal.
+        self.printed.set(self.printed.get() + text.len() + 100);
+        self.recorder.emit(Event::Printed { text: text.to_owned() });
+    }
+}
+
+pub struct Host {
+    engine: Engine,
+    shared: Rc<Shared>,
+}
+
+impl Host {
+    pub fn new(runtime: Rc<Runtime>, library: Rc<Library>, performer: Performer) -> Self {
+        let shared = Rc::new(Shared {
+            runtime,
+            library,
+            recorder: performer.environment.recorder.clone(),
+            performer: RefCell::new(performer),
+            cleanups: RefCell::default(),
+            graphs: RefCell::default(),
+            operations: Cell::new(0),
+            printed: Cell::new(0),
+        });
+        let mut engine = language::engine();
+        bindings::register_all(&mut engine, &shared);
+        let [limits, print, debug] = [(); 3].map(|()| shared.clone());
+        engine.on_progress(move |_| limits.check_limits().err().map(|error| Dynamic::from(Failure::from(error))));
+        engine.on_print(move |text| print.print(text)).on_debug(move |text, _, _| debug.print(text));
+        engine.set_module_resolver(Imports {
+            host: shared.clone(),
+            modules: RefCell::default(),
+            loading: RefCell::default(),
+        });
+        Self { engine, shared }
+    }
+
+    pub fn performer(&self) -> RefMut<'_, Performer> {
+        self.shared.performer.borrow_mut()
+    }
+
+    /// Runs a script that has passed `check`. Gives its failures, the first one first.
+    pub fn run(&self, script: &Script) -> Vec<Failure> {
+        let Some(ast) = &script.ast else { return script.faults.clone() };
+        let ended = self.evaluate(&mut Scope::new(), ast).and_then(|result| match result.as_bool() {
+            Ok(false) => {
+                let last_line = script
+                    .source
+                    .tokens
+                    .iter()
+                    .rposition(|token| token.is("return"))
+                    .unwrap_or(script.source.tokens.len() - 1);
+                Err(Box::new(script.source.failure_at(last_line, Error::failed("The script gave false"))))
+            }
+            _ => Ok(()),
+        });
+        self.with_graph_failures(ended.err().map(|failure| *failure))
+    }
+
+    pub(super) fn evaluate(&self, scope: &mut Scope, ast: &rhai::AST) -> Result<Dynamic, Box<Failure>> {
+        self.shared.operations.set(0);
+        match self.engine.eval_ast_with_scope(scope, ast).map_err(|error| Stop::of(&self.shared, &error, ast.source()))
+        {
+            Ok(result) => Ok(result),
+            Err(Stop::Exited) => Ok(Dynamic::UNIT),
+            Err(Stop::Failed(failure)) => Err(Box::new(failure)),
+        }
+    }
+
+    /// A graph's failures came before whatever ended the script, and a later `skip` does not undo them.
+    fn with_graph_failures(&self, last: Option<Failure>) -> Vec<Failure> {
+        let mut failures: Vec<_> =
+            self.shared.graphs.take().iter().flat_map(Graph::take_failures).chain(last).collect();
+        failures
+            .iter_mut()
+            .filter(|failure| failure.error.code != Code::Skipped)
+            .for_each(|failure| self.performer().record_failure(failure));
+        failures
+    }
+
+    /// Runs the `cleanup` blocks, last first, within new bounds.
+    pub fn clean_up(&self, bounds: Bounds) -> Vec<Failure> {
+        self.performer().set_bounds(bounds);
+        let mut failures = Vec::new();
+        for Cleanup { block, place, context } in self.shared.cleanups.take().into_iter().rev() {
+            (self.shared.operations.set(0), self.shared.printed.set(0));
+            let group = Group { action: "cleanup", title: "Clean-up".to_owned(), place, after: Vec::new() };
+            let stop =
+                flow::run_group(&self.shared, &context.create_context(&self.engine), &block, group, || Ok(())).err();
+            failures.extend(self.with_graph_failures(if let Some(Stop::Failed(failure)) = stop {
+                Some(failure)
+            } else {
+                None
+            }));
+        }
+        failures
+    }
+}
+
+/// Finds imports in the project or among the standard modules, and runs each once.
+struct Imports {
+    host: Rc<Shared>,
+    modules: RefCell<HashMap<String, Rc<Module>>>,
+    loading: RefCell<Vec<String>>,
+}
+
+impl ModuleResolver for Imports {
+    fn resolve(&self, engine: &Engine, _: Option<&str>, path: &str, position: Position) -> Outcome<Rc<Module>> {
+        self.resolve_raw(engine, &mut engine.new_global_runtime_state(), &mut Scope::new(), path, position)
+    }
+
+    fn resolve_raw(
+        &self,
+        engine: &Engine,
+        global: &mut GlobalRuntimeState,
+        _: &mut Scope,
+        path: &str,
+        position: Position,
+    ) -> Outcome<Rc<Module>> {
+        let place = self.host.library.location(global.source(), position);
+        let fail = |error| raise(Failure { error, trace: place.iter().cloned().collect(), step: None });
+        let script = self.host.library.import(path).map_err(fail)?;
+        let file = script.file().to_owned();
+        if let Some(module) = self.modules.borrow().get(&file) {
+            return Ok(module.clone());
+        }
+        if self.loading.borrow().contains(&file) {
+            return Err(fail(super::check::import_cycle(&self.loading.borrow(), &file)));
+        }
+        self.host.recorder.save_import(&file, script.written());
+        let ast =
+            script.ast.as_ref().filter(|_| script.faults.is_empty()).ok_or_else(|| raise(script.faults[0].clone()))?;
+        self.loading.borrow_mut().push(file.clone());
+        let module = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), global, ast);
+        self.loading.borrow_mut().pop();
+        let module = Rc::new(module.map_err(|error| match error.is_system_exception() {
+            true => error,
+            false => EvalAltResult::ErrorInModule(file.clone(), error, position).into(),
+        })?);
+        self.modules.borrow_mut().insert(file, module.clone());
+        Ok(module)
+    }
+}

@@ -1,0 +1,162 @@
+//! The scripts of a project and the standard modules, each read and parsed once.
+
+use super::check::syntax;
+use super::language;
+use super::source::Source;
+use crate::base::events::{Failure, Location};
+use crate::base::text::{offer, read_file};
+use crate::base::{Error, Result};
+use crate::project::Project;
+use rhai::{AST, Engine, Position};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+const LARGEST_SCRIPT_MB: u64 = 2;
+/// Rhai counts lines in 16 bits.
+const MOST_LINES: usize = 60_000;
+
+pub const STANDARD_MODULES: [(&str, &str); 5] = [
+    ("std/codes", include_str!("../../stdlib/codes.rhai")),
+    ("std/forms", include_str!("../../stdlib/forms.rhai")),
+    ("std/lists", include_str!("../../stdlib/lists.rhai")),
+    ("std/permissions", include_str!("../../stdlib/permissions.rhai")),
+    ("std/phone", include_str!("../../stdlib/phone.rhai")),
+];
+
+/// What the `//! name: value` lines of a script say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Header {
+    pub tags: Vec<String>,
+    pub retries: Option<u32>,
+}
+
+pub struct Script {
+    pub(super) source: Source,
+    pub header: Header,
+    /// Nothing if it could not be parsed.
+    pub(super) ast: Option<AST>,
+    pub(super) faults: Vec<Failure>,
+}
+
+impl Script {
+    pub fn file(&self) -> &str {
+        &self.source.file
+    }
+
+    pub fn written(&self) -> &str {
+        &self.source.written
+    }
+
+    /// Whether it could be parsed, with nothing in it left in doubt.
+    pub fn is_understood(&self) -> bool {
+        self.faults.is_empty()
+    }
+
+    /// With quotes, marks and semicolons as Rhai wants them.
+    pub fn clean(&self) -> &str {
+        &self.source.clean
+    }
+}
+
+pub struct Library {
+    pub project: Project,
+    parser: Engine,
+    scripts: RefCell<HashMap<String, Rc<Script>>>,
+}
+
+impl Library {
+    pub fn new(project: Project) -> Self {
+        Self { project, parser: language::parser(), scripts: RefCell::default() }
+    }
+
+    /// A script that has been loaded, by its name from the project's root.
+    pub fn loaded(&self, file: &str) -> Option<Rc<Script>> {
+        self.scripts.borrow().get(file).cloned()
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Rc<Script>> {
+        let file = self.project.name_of(path);
+        if let Some(script) = self.loaded(&file) {
+            return Ok(script);
+        }
+        let text = read_file(path, LARGEST_SCRIPT_MB)?;
+        if text.split(['\n']).count() > MOST_LINES {
+            return Err(Error::usage(format!("{file} is longer than the limit of {MOST_LINES} lines")));
+        }
+        Ok(self.add(&file, &text))
+    }
+
+    /// What `import "name"` means.
+    pub fn import(&self, name: &str) -> Result<Rc<Script>> {
+        let bare = name.trim_end_matches(".rhai");
+        if !bare.starts_with("std/") {
+            return self.open(&self.project.file(&format!("{bare}.rhai"))?);
+        }
+        let (file, text) = STANDARD_MODULES.iter().find(|(known, _)| *known == bare).ok_or_else(|| {
+            Error::usage(format!("There is no standard module {bare}"))
+                .hint(offer(bare, &STANDARD_MODULES.map(|(name, _)| name)))
+        })?;
+        Ok(self.loaded(file).unwrap_or_else(|| self.add(file, text)))
+    }
+
+    pub fn add(&self, file: &str, text: &str) -> Rc<Script> {
+        let source = Source::new(file, text);
+        let (header, mut faults) = read_header(&source);
+        let slips: Vec<_> = source.faults().chain(syntax::slips(&source)).collect();
+        let ast = match self.parser.compile(&source.clean) {
+            Ok(mut ast) => {
+                ast.set_source(file);
+                Some(ast)
+            }
+            // A slip explains the same mistake better than the parser can.
+            Err(cause) => {
+                faults.extend(slips.is_empty().then(|| syntax::explain(&source, &cause)));
+                None
+            }
+        };
+        faults.extend(slips);
+        let script = Rc::new(Script { source, header, ast, faults });
+        self.scripts.borrow_mut().insert(file.to_owned(), script.clone());
+        script
+    }
+
+    pub(super) fn location(&self, file: Option<&str>, position: Position) -> Option<Location> {
+        self.scripts.borrow().get(file?)?.source.location(position)
+    }
+}
+
+fn read_header(source: &Source) -> (Header, Vec<Failure>) {
+    const KEYS: [&str; 2] = ["tags", "retries"];
+    let (mut header, mut faults) = (Header::default(), Vec::new());
+    for (line, text) in (1..).zip(source.clean.lines()) {
+        let Some((key, value)) = text.trim().strip_prefix("//!").and_then(|setting| setting.split_once([':', '：']))
+        else {
+            continue;
+        };
+        let fault = match key.trim().to_lowercase().as_str() {
+            "tags" => {
+                let tags =
+                    value.split(|c: char| c.is_whitespace() || ",，、;".contains(c)).filter(|tag| !tag.is_empty());
+                header.tags.extend(tags.map(str::to_lowercase));
+                continue;
+            }
+            "retries" => match value.trim().parse() {
+                Ok(retries) => {
+                    header.retries = Some(retries);
+                    continue;
+                }
+                Err(_) => Error::usage("retries must be a whole number").hint("Write: //! retries: 0"),
+            },
+            // A sentence with a colon in it.
+            key if key.contains(' ') => continue,
+            key => Error::usage(format!("{key} is not a setting of a script"))
+                .hint(offer(key, &KEYS))
+                .hint("For a plain note, start the line with //."),
+        };
+        let location = Location { file: source.file.clone(), line, column: 1, length: text.chars().count() };
+        faults.push(Failure { error: fault, trace: vec![location], step: None });
+    }
+    (header, faults)
+}

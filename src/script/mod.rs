@@ -1,0 +1,22 @@
+//! The Rhai host: reading scripts as people type them, checking them, and running them on the catalog.
+
+mod bindings;
+pub mod check;
+mod convert;
+mod errors;
+mod flow;
+mod host;
+mod language;
+mod library;
+mod repl;
+mod semicolons;
+mod source;
+mod tokens;
+
+pub use bindings::parse_target;
+pub use host::Host;
+pub use library::{Header, Library, STANDARD_MODULES, Script};
+pub use repl::Conversation;
+
+/// Rhai's interpreter recurses, and needs this much stack at the limits of depth.
+pub const STACK_SIZE: usize = 32 << 20;

@@ -1,0 +1,74 @@
+//! Running a script line by line, each line seeing what the earlier ones defined.
+
+use super::check::{Checker, Known};
+use super::convert::to_value;
+use super::tokens;
+use super::{Host, Library};
+use crate::actions::Value;
+use crate::base::events::Failure;
+use crate::base::mask::Masker;
+use rhai::{AST, Scope, Stmt};
+
+#[derive(Default)]
+pub struct Conversation {
+    scope: Scope<'static>,
+    /// The functions and imports so far.
+    prelude: AST,
+    known: Known,
+    entered: usize,
+    worked: Vec<String>,
+}
+
+impl Conversation {
+    /// Whether `text` has a bracket that is still open.
+    pub fn is_unfinished(text: &str) -> bool {
+        let tokens = tokens::scan(text).tokens;
+        let count = |brackets: &[&str]| tokens.iter().filter(|token| token.is_any(brackets)).count();
+        count(&["(", "[", "{", "#{", "?["]) > count(&[")", "]", "}"])
+    }
+
+    /// Gives the line's value.
+    pub fn enter(&mut self, host: &Host, library: &Library, text: &str) -> Result<Value, Vec<Failure>> {
+        self.entered += 1;
+        let script = library.add(&format!("entry {}", self.entered), text);
+        let mut checker = Checker::new(library);
+        checker.check(&script, &self.known);
+        let mut faults = checker.finish();
+        // Here the answer is used: it is shown.
+        faults.retain(|fault| !fault.error.message.ends_with("its answer is not used"));
+        let (true, Some(ast)) = (faults.is_empty(), &script.ast) else { return Err(faults) };
+        let mut whole = self.prelude.merge(ast);
+        whole.set_source(script.file());
+        let result = host.evaluate(&mut self.scope, &whole).map_err(|failure| vec![*failure])?;
+        self.known.learn(&script, &mut |name| library.import(name));
+        let imports = whole.statements().iter().filter(|statement| matches!(statement, Stmt::Import(..))).cloned();
+        self.prelude = AST::new(imports, whole.shared_lib().clone());
+        let value = to_value(&result).unwrap_or_default();
+        let last = script.source.tokens.last();
+        // A question that was only asked to see its answer would fail `check` in a script.
+        if let Some(last) =
+            last.filter(|_| !matches!(value, Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::List(_)))
+        {
+            let code: String =
+                script.source.tokens.iter().flat_map(|token| [token.gap.as_str(), &token.text]).collect();
+            let is_closed = last.is(";") || (last.is("}") && !script.source.tokens[0].is_any(&["let", "const"]));
+            self.worked.push(
+                if script.clean().lines().count() > 1 {
+                    script.clean().trim().to_owned()
+                } else {
+                    code.trim().to_owned()
+                } + if is_closed { "" } else { ";" },
+            );
+        }
+        Ok(value)
+    }
+
+    /// The lines that worked, as a script. A password is left to `secret`.
+    pub fn script(&self, masker: &Masker) -> String {
+        let hidden = format!("\"{}\"", crate::base::mask::MASK);
+        self.worked
+            .iter()
+            .flat_map(|line| [masker.text(line).replace(&hidden, "secret(\"PASSWORD\")"), "\n".to_owned()])
+            .collect()
+    }
+}

@@ -1,0 +1,218 @@
+//! Where a run's events and evidence go. Encoding and writing happen on threads of their own.
+
+use super::folder::{self, Counts, names};
+use super::{pictures, texts};
+use crate::base::events::{Event, Listener, Record, ShotId, Status, StepId};
+use crate::base::mask::Masker;
+use crate::base::{Error, Result, lock};
+use crate::screen::Screen;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::Duration;
+use tokio::time::Instant;
+
+/// How far the writers may fall behind before the script waits for them.
+const TEXTS_QUEUED: usize = 256;
+const PICTURES_QUEUED: usize = 16;
+
+/// A picture as the device gave it.
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    /// The read that says where secrets are showing.
+    pub screen: Arc<Screen>,
+    /// Whether things may have moved between that read and the picture.
+    pub may_have_moved: bool,
+}
+
+/// Clones record into the same run.
+#[derive(Clone)]
+pub struct Recorder(Arc<Shared>);
+
+struct Shared {
+    masker: Masker,
+    started: Instant,
+    /// The runtime whose clock the run is on, for threads outside it.
+    clock: Option<tokio::runtime::Handle>,
+    state: Mutex<State>,
+    writers: Option<(SyncSender<texts::Job>, SyncSender<pictures::Job>)>,
+}
+
+struct State {
+    listener: Box<dyn Listener>,
+    counts: Counts,
+    shots: u32,
+    notes: HashSet<String>,
+    files: HashSet<String>,
+}
+
+/// The threads that write.
+pub(super) struct Desk {
+    recorder: Recorder,
+    texts: JoinHandle<Result<()>>,
+    pictures: JoinHandle<Result<()>>,
+}
+
+impl Desk {
+    /// Waits until all is written, and gives the first failure.
+    pub fn close(self) -> Result<()> {
+        let join = |thread: JoinHandle<Result<()>>| {
+            thread.join().unwrap_or_else(|_| Err(Error::failed("Writing the evidence broke down")))
+        };
+        // Pictures first, because they may still have a note for the journal.
+        self.recorder.send_picture(pictures::Job::Close);
+        let pictures = join(self.pictures);
+        self.recorder.send_text(texts::Job::Close);
+        join(self.texts).and(pictures)
+    }
+}
+
+impl Recorder {
+    /// For a command that keeps no folder.
+    pub fn unsaved(listener: Box<dyn Listener>) -> Self {
+        Self::new(listener, None)
+    }
+
+    pub(super) fn writing_to(folder: &Path, listener: Box<dyn Listener>) -> (Self, Desk) {
+        let ((text_sender, text_jobs), (picture_sender, picture_jobs)) =
+            (sync_channel(TEXTS_QUEUED), sync_channel(PICTURES_QUEUED));
+        let recorder = Self::new(listener, Some((text_sender, picture_sender)));
+        let text_writer = texts::Writer::new(folder, recorder.masker().clone());
+        let picture_writer = pictures::Writer::new(folder, recorder.clone());
+        let texts = std::thread::spawn(move || text_writer.run(&text_jobs));
+        let pictures = std::thread::spawn(move || picture_writer.run(&picture_jobs));
+        (recorder.clone(), Desk { recorder, texts, pictures })
+    }
+
+    fn new(listener: Box<dyn Listener>, writers: Option<(SyncSender<texts::Job>, SyncSender<pictures::Job>)>) -> Self {
+        let state =
+            State { listener, counts: Counts::default(), shots: 0, notes: HashSet::new(), files: HashSet::new() };
+        let clock = tokio::runtime::Handle::try_current().ok();
+        Self(Arc::new(Shared {
+            masker: Masker::default(),
+            started: Instant::now(),
+            clock,
+            state: Mutex::new(state),
+            writers,
+        }))
+    }
+
+    pub fn saves_evidence(&self) -> bool {
+        self.0.writers.is_some()
+    }
+
+    fn send_text(&self, job: texts::Job) {
+        self.0.writers.iter().zip([job]).for_each(|((texts, _), job)| _ = texts.send(job));
+    }
+
+    fn send_picture(&self, job: pictures::Job) {
+        self.0.writers.iter().zip([job]).for_each(|((_, pictures), job)| _ = pictures.send(job));
+    }
+
+    pub fn masker(&self) -> &Masker {
+        &self.0.masker
+    }
+
+    /// Hides `secret` from now on, and in what is already written.
+    pub fn add_secret(&self, secret: &str) {
+        if self.0.masker.add(secret) {
+            self.send_text(texts::Job::MaskAgain);
+            self.send_picture(pictures::Job::MaskAgain);
+        }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        let _clock = self.0.clock.as_ref().map(tokio::runtime::Handle::enter);
+        self.0.started.elapsed()
+    }
+
+    pub fn counts(&self) -> Counts {
+        lock(&self.0.state).counts
+    }
+
+    pub fn count_action(&self) {
+        lock(&self.0.state).counts.actions += 1;
+    }
+
+    pub fn new_step(&self) -> StepId {
+        let counts = &mut lock(&self.0.state).counts;
+        counts.steps += 1;
+        StepId(counts.steps)
+    }
+
+    pub fn emit(&self, event: Event) {
+        let mut state = lock(&self.0.state);
+        state.counts.failed += u32::from(matches!(event, Event::Ended { status: Status::Failed | Status::Error, .. }));
+        let record = Record {
+            ms: self.elapsed().as_millis() as u64,
+            log_lines: state.counts.log_lines,
+            event: self.0.masker.apply(event),
+        };
+        state.listener.hear(&record);
+        self.send_text(texts::Job::Record(Box::new(record)));
+    }
+
+    /// Says something about the run, once however often it happens.
+    pub fn note(&self, text: &str) {
+        if lock(&self.0.state).notes.insert(text.to_owned()) {
+            self.emit(Event::Note { text: text.to_owned() });
+        }
+    }
+
+    /// Adds whole lines to the device log.
+    pub fn log(&self, lines: String) {
+        lock(&self.0.state).counts.log_lines += lines.lines().count() as u64;
+        self.send_text(texts::Job::Log(lines));
+    }
+
+    pub fn write_text(&self, file: &str, text: &str) {
+        self.send_text(texts::Job::File(file.to_owned(), text.to_owned()));
+    }
+
+    pub(super) fn write_json(&self, file: &str, value: &impl serde::Serialize) {
+        self.write_text(file, &serde_json::to_string_pretty(value).expect("tapline's own types are valid JSON"));
+    }
+
+    pub fn save_script(&self, text: &str) {
+        self.write_text(names::SCRIPT, text);
+    }
+
+    pub fn save_import(&self, file: &str, text: &str) {
+        self.write_text(&folder::import_copy(file), text);
+    }
+
+    pub fn save_tree(&self, screen: Arc<Screen>) -> ShotId {
+        let shot = {
+            let mut state = lock(&self.0.state);
+            state.shots += 1;
+            ShotId(state.shots)
+        };
+        self.send_picture(pictures::Job::Tree(shot, screen));
+        shot
+    }
+
+    /// Saves a small copy for the report and, under `file`, one at full size.
+    pub fn save_picture(&self, shot: ShotId, picture: Picture, file: Option<String>) {
+        lock(&self.0.state).counts.pictures += 1;
+        self.send_picture(pictures::Job::Picture(shot, picture, file));
+    }
+
+    /// A file name for a screenshot that no other of this run has, whatever the letter case.
+    pub fn screenshot_file(&self, name: &str) -> String {
+        let name = crate::base::text::file_name_part(&self.0.masker.text(name));
+        // Windows cannot unzip a file with a device's name.
+        let is_reserved = ["con", "prn", "aux", "nul", "com", "lpt"]
+            .contains(&name.to_lowercase().trim_end_matches(|c: char| c.is_ascii_digit()));
+        let mut state = lock(&self.0.state);
+        let numbered = |number: usize| {
+            if number == 1 && !is_reserved {
+                format!("screenshots/{name}.png")
+            } else {
+                format!("screenshots/{name}-{number}.png")
+            }
+        };
+        (1..).map(numbered).find(|file| state.files.insert(file.to_lowercase())).expect("numbers do not run out")
+    }
+}

@@ -1,0 +1,8 @@
+//! Running scripts: one in its RunSession, or many on many devices.
+
+pub mod doctor;
+pub mod merge;
+pub mod queue;
+pub mod run;
+pub mod select;
+pub mod station;

@@ -1,0 +1,168 @@
+//! One script on one device, from its folder's creation to its report.
+
+use super::station::Station;
+use crate::actions::{Accounts, Environment, Performer};
+use crate::base::events::{Failure, Listener};
+use crate::base::{Cancel, Code, Error};
+use crate::pilot::{self, Bounds, Pilot};
+use crate::script::check::Checker;
+use crate::script::{Host, Library, Script};
+use crate::session::folder::{DeviceMeta, RunMeta};
+use crate::session::{Finished, RunSession};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::time::Instant;
+
+pub const DEFAULT_SCRIPT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+/// CI systems kill a job soon after asking it to stop, and the report must be written by then.
+const CLEAN_UP_AFTER_INTERRUPTION: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub struct Options {
+    pub pilot: pilot::Settings,
+    pub script_timeout: Duration,
+    pub params: BTreeMap<String, String>,
+    pub accounts: Accounts,
+    pub cancel: Cancel,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            pilot: pilot::Settings::default(),
+            script_timeout: DEFAULT_SCRIPT_TIMEOUT,
+            params: BTreeMap::new(),
+            accounts: Accounts::default(),
+            cancel: Cancel::new(),
+        }
+    }
+}
+
+pub struct Run<'a> {
+    pub library: &'a Rc<Library>,
+    pub script: &'a Script,
+    /// The script, from the working folder.
+    pub path: String,
+    /// Empty, and this run's alone.
+    pub folder: PathBuf,
+    /// The command that runs this script again.
+    pub command: String,
+    pub listener: Box<dyn Listener>,
+}
+
+/// The mistakes of these scripts, of their imports, and of the project's `before_each` and `after_each`.
+pub fn check(library: &Library, scripts: &[Rc<Script>]) -> Vec<Failure> {
+    let (mut checker, config) = (Checker::new(library), &library.project.config);
+    let mut failures = Vec::new();
+    for hook in [&config.before_each, &config.after_each].into_iter().flatten() {
+        match library.import(hook) {
+            Ok(script) => checker.test(&script),
+            Err(error) => failures.push(error.hint("It is named in tapline.toml.").into()),
+        }
+    }
+    for script in scripts {
+        if super::select::is_helper_file(&library.project, script.file()) {
+            checker.module(script)
+        } else {
+            checker.test(script)
+        }
+    }
+    failures.extend(checker.finish());
+    failures
+}
+
+impl Station {
+    pub fn run(&self, run: Run, options: &Options) -> Finished {
+        let _clock = self.runtime.enter();
+        let (info, project) = (self.driver.info(), &run.library.project);
+        let device = DeviceMeta { id: info.id.clone(), model: info.model.clone(), system: info.system.clone() };
+        let meta = RunMeta {
+            path: run.path,
+            tags: run.script.header.tags.clone(),
+            command: run.command,
+            ..RunMeta::new(run.script.file(), device)
+        };
+        let mut session = RunSession::start(run.folder, meta, &project.root, run.listener);
+        let recorder = session.recorder().clone();
+        recorder.save_script(run.script.written());
+        let bounds = Bounds {
+            cancel: options.cancel.clone(),
+            deadline: Some((Instant::now() + options.script_timeout, options.script_timeout)),
+        };
+        let failures = match self.runtime.block_on(bounds.keep(Pilot::start(
+            self.driver.clone(),
+            recorder.clone(),
+            options.pilot.clone(),
+        ))) {
+            Err(error) => vec![error.into()],
+            Ok(pilot) => {
+                project.config.app.iter().for_each(|app| pilot.put_under_test(app.split('/').next().unwrap_or(app)));
+                let environment =
+                    Environment::new(project.clone(), options.params.clone(), recorder, options.accounts.clone());
+                let host =
+                    Host::new(self.runtime.clone(), run.library.clone(), Performer::new(pilot, environment, bounds));
+                let failures = self.play(&host, run.library, run.script, options);
+                let pilot = &mut host.performer().pilot;
+                self.runtime.block_on(pilot.stop());
+                session.meta().apps = pilot.versions().clone();
+                failures
+            }
+        };
+        session.finish(failures)
+    }
+
+    fn play(&self, host: &Host, library: &Library, script: &Script, options: &Options) -> Vec<Failure> {
+        let config = &library.project.config;
+        let mut failures = run_hook(host, library, config.before_each.as_deref(), "Before each");
+        if failures.is_empty() {
+            let before = host.performer().performed();
+            failures = host.run(script);
+            if failures.is_empty() && host.performer().performed() == before {
+                failures.push(
+                    Error::usage("Nothing ran: the script came to its end without performing a step")
+                        .hint("To leave a script out on purpose, use skip(\"why\").")
+                        .into(),
+                );
+            }
+        }
+        self.conclude(host, &mut failures);
+        if failures.iter().any(|failure| failure.error.code == Code::Device) {
+            return failures;
+        }
+        let (limit, cancel) = match options.cancel.is_cancelled() {
+            true => (CLEAN_UP_AFTER_INTERRUPTION, Cancel::new()),
+            false => (options.script_timeout.max(options.pilot.timeout), options.cancel.clone()),
+        };
+        let before = host.performer().performed();
+        failures.extend(host.clean_up(Bounds { cancel, deadline: Some((Instant::now() + limit, limit)) }));
+        failures.extend(run_hook(host, library, config.after_each.as_deref(), "After each"));
+        if host.performer().performed() > before {
+            self.conclude(host, &mut failures);
+        }
+        // A skip does not hide a clean-up that failed.
+        failures.sort_by_key(|failure| failure.error.code == Code::Skipped);
+        failures
+    }
+
+    /// A crash that the last step caused, or a device that is gone by now, still decides a run that has passed.
+    fn conclude(&self, host: &Host, failures: &mut Vec<Failure>) {
+        if failures.is_empty() {
+            failures.extend(self.runtime.block_on(host.performer().conclude()).err().map(|failure| *failure));
+        }
+    }
+}
+
+fn run_hook(host: &Host, library: &Library, file: Option<&str>, title: &str) -> Vec<Failure> {
+    let Some(file) = file else { return Vec::new() };
+    let script = match library.import(file) {
+        Ok(script) => script,
+        Err(error) => return vec![error.into()],
+    };
+    host.performer().environment.recorder.save_import(script.file(), script.written());
+    host.performer().open_group("hook", title, None, Vec::new());
+    let failures = host.run(&script);
+    host.performer().close_group(failures.first().map(|failure| &failure.error));
+    failures
+}

@@ -1,0 +1,68 @@
+//! Taking a device for this process alone.
+
+use crate::base::{Cancel, Error, Result};
+use crate::device::Driver;
+use crate::device::open::{self, Located};
+use std::fs::{File, TryLockError};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::runtime::Runtime;
+
+const LOCK_POLL: Duration = Duration::from_millis(100);
+
+/// A device, and the runtime that drives it on this thread.
+pub struct Station {
+    pub runtime: Rc<Runtime>,
+    pub driver: Arc<dyn Driver>,
+    /// The system lets go of it when the process ends, however that happens.
+    _lock: Option<File>,
+}
+
+pub fn runtime() -> Result<Rc<Runtime>> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map(Rc::new).map_err(|cause| Error::failed(format!("tapline could not start: {cause}")))
+}
+
+impl Station {
+    /// For a driver that nobody else can have.
+    pub fn private(runtime: Rc<Runtime>, driver: Arc<dyn Driver>) -> Self {
+        Self { runtime, driver, _lock: None }
+    }
+
+    /// Waits while another tapline has the device, and says so through `tell`.
+    pub fn open(device: Option<&str>, use_helper: bool, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<Self> {
+        let runtime = runtime()?;
+        let opening = async {
+            let located = open::locate(device).await?;
+            let lock = match &located {
+                Located::Shared { key, adb } => Some(lock(key, adb.serial(), tell).await?),
+                _ => None,
+            };
+            Ok((located.connect(use_helper).await?, lock))
+        };
+        let (driver, lock) =
+            runtime.block_on(cancel.run_until_cancelled(opening)).unwrap_or_else(|| Err(Error::interrupted()))?;
+        Ok(Self { runtime, driver, _lock: lock })
+    }
+}
+
+pub(super) async fn lock(key: &str, serial: &str, tell: &dyn Fn(&str)) -> Result<File> {
+    let name = percent_encoding::utf8_percent_encode(key, percent_encoding::NON_ALPHANUMERIC).to_string();
+    let path = std::env::temp_dir().join(format!("tapline-{}.lock", &name[name.len().saturating_sub(200)..]));
+    // Reading is enough to lock it, and is all that another user's file allows.
+    let file = File::open(&path)
+        .or_else(|_| File::options().append(true).create(true).open(&path))
+        .map_err(|cause| Error::io("create", &path, cause))?;
+    let mut has_told = false;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(cause)) => return Err(Error::io("lock", &path, cause)),
+            Err(TryLockError::WouldBlock) if !std::mem::replace(&mut has_told, true) => {
+                tell(&format!("Another tapline is using {serial}. Waiting for it to finish."))
+            }
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_POLL).await,
+        }
+    }
+}
