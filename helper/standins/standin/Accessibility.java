@@ -10,6 +10,8 @@ import java.util.function.Consumer;
 
 /** The accessibility service: one client, its flags, and a node cache that only a flush refreshes. */
 public final class Accessibility {
+    public static final int CONNECTION_ID = 7;
+
     private static final long QUERY_LIMIT_MS = 5_000;
     private static final long FIRST_WINDOWS_MS = 30;
     private static final Map<View, View> CACHE = new ConcurrentHashMap<>();

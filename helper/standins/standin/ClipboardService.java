@@ -3,6 +3,7 @@ package standin;
 import android.content.ClipData;
 import android.content.IClipboard;
 import android.os.IBinder;
+import android.os.PersistableBundle;
 
 /** The clipboard, which checks who calls it. IClipboard decides which signature a version shows. */
 public final class ClipboardService implements IClipboard, IBinder {
@@ -15,6 +16,10 @@ public final class ClipboardService implements IClipboard, IBinder {
 
     public void setPrimaryClip(ClipData newClip, String caller, String tag, int user, int device) {
         check(caller, user, device);
+        PersistableBundle extras = newClip.getDescription().getExtras();
+        if (extras == null || !extras.getBoolean("com.android.systemui.SUPPRESS_CLIPBOARD_OVERLAY")) {
+            throw new IllegalArgumentException("the clip's preview would cover the app");
+        }
         clip = newClip;
     }
 

@@ -13,6 +13,8 @@ import java.lang.reflect.Method;
 /** The connection to UiAutomation, and those of its calls that are hidden or differ between versions. */
 final class Automation {
     private static final int DONT_SUPPRESS_ACCESSIBILITY_SERVICES = 1;
+    private static final int INJECT_ASYNC = 0;
+    private static final int INJECT_AND_WAIT_FOR_FINISH = 2;
     private static final long FIRST_WINDOWS_MS = 500;
     // Android gives up on an app after 5 s, and then answers just as if the app had said no.
     private static final long UNANSWERED_MS = 4_500;
@@ -80,18 +82,38 @@ final class Automation {
     }
 
     void flushCache() throws ReflectiveOperationException {
-        if (CLEAR_CACHE == null || !Boolean.TRUE.equals(CLEAR_CACHE.invoke(ui))) {
-            // Setting the info flushes the cache as a side effect, even when nothing in it changed.
+        boolean flushed = CLEAR_CACHE == null ? flushHiddenCache() : Boolean.TRUE.equals(CLEAR_CACHE.invoke(ui));
+        if (!flushed) {
+            // This flushes the cache as a side effect. It comes last because Android tells every app of it.
             ui.setServiceInfo(serviceInfo);
         }
     }
 
-    boolean inject(InputEvent event, boolean waitForApp) throws ReflectiveOperationException {
-        if (INJECT == null) {
-            return ui.injectInputEvent(event, waitForApp);
+    // One cache for the process up to Android 12, and one for each connection in 13.
+    private boolean flushHiddenCache() throws ReflectiveOperationException {
+        Class<?> type = Class.forName("android.view.accessibility.AccessibilityInteractionClient");
+        Object client = type.getMethod("getInstance").invoke(null);
+        Method ofProcess = Reflect.optional(type, "clearCache");
+        Method ofConnection = Reflect.optional(type, "clearCache", int.class);
+        if (ofConnection != null) {
+            ofConnection.invoke(client, UiAutomation.class.getMethod("getConnectionId").invoke(ui));
+        } else if (ofProcess != null) {
+            ofProcess.invoke(client);
         }
-        // The public form also waits for window animations, and waiting is the host's decision.
-        return (Boolean) INJECT.invoke(ui, event, waitForApp, false);
+        return ofConnection != null || ofProcess != null;
+    }
+
+    /**
+     * From Android 10 on, the public form holds a press back for up to 5 s while windows animate. Apps time a long
+     * press from the event's own down time, so a tap that was held back would count as one.
+     */
+    boolean inject(InputEvent event, boolean waitForApp) throws ReflectiveOperationException {
+        if (INJECT != null) {
+            return (Boolean) INJECT.invoke(ui, event, waitForApp, false);
+        }
+        Class<?> aidl = Class.forName("android.hardware.input.IInputManager");
+        return (Boolean) aidl.getMethod("injectInputEvent", InputEvent.class, int.class)
+                .invoke(Services.get("input", aidl), event, waitForApp ? INJECT_AND_WAIT_FOR_FINISH : INJECT_ASYNC);
     }
 
     /** Lets the next tool connect at once; the process's death would free UiAutomation only a moment later. */

@@ -1,6 +1,8 @@
 package tapline.helper;
 
 import android.content.ClipData;
+import android.content.ClipDescription;
+import android.os.PersistableBundle;
 import java.lang.reflect.Method;
 
 /** The clipboard's text, through the hidden clipboard service. */
@@ -16,7 +18,12 @@ final class Clipboard {
     }
 
     static void set(String text) throws ReflectiveOperationException, Problem {
-        call("setPrimaryClip", ClipData.newPlainText("", text));
+        ClipData clip = ClipData.newPlainText("", text);
+        // From Android 13 on, a preview of the text would otherwise lie over the app for some seconds.
+        PersistableBundle extras = new PersistableBundle();
+        extras.putBoolean("com.android.systemui.SUPPRESS_CLIPBOARD_OVERLAY", true);
+        ClipDescription.class.getMethod("setExtras", PersistableBundle.class).invoke(clip.getDescription(), extras);
+        call("setPrimaryClip", clip);
     }
 
     private static Object call(String name, ClipData clip) throws ReflectiveOperationException, Problem {

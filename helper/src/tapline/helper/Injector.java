@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Sends input events for one action at a time, and limits how long a hung app can hold an action up. */
 final class Injector {
-    // Android's own limit is 30 s an event. Ours is above the 5 s that Android 10 and 11 may wait for animations.
+    // Android's own limit is 30 s an event. Ours is above the 5 s after which it calls an app hung.
     private static final int EVENT_LIMIT_S = 8;
     private static final int CLOSE_LIMIT_S = 2;
 

@@ -42,6 +42,11 @@ public final class UiAutomation {
         CompletableFuture.runAsync(() -> { }, looper::post).orTimeout(5, TimeUnit.SECONDS).join();
     }
 
+    public int getConnectionId() {
+        Accessibility.requireClient();
+        return Accessibility.CONNECTION_ID;
+    }
+
     public void disconnect() {
         connection.disconnect();
     }
@@ -91,7 +96,7 @@ public final class UiAutomation {
     }
 
     public boolean injectInputEvent(InputEvent event, boolean sync) {
-        return inject(event, sync, Build.VERSION.SDK_INT >= 31);
+        return inject(event, sync, Build.VERSION.SDK_INT >= 29);
     }
 
     // API 31 to 99

@@ -2,6 +2,7 @@ package android.content;
 
 /** A clip of one text. */
 public final class ClipData {
+    private final ClipDescription description = new ClipDescription();
     private final Item item;
 
     private ClipData(Item item) {
@@ -10,6 +11,10 @@ public final class ClipData {
 
     public static ClipData newPlainText(CharSequence label, CharSequence text) {
         return new ClipData(new Item(text));
+    }
+
+    public ClipDescription getDescription() {
+        return description;
     }
 
     public int getItemCount() {

@@ -10,6 +10,7 @@ public final class ServiceManager {
                 return new ClipboardService();
             case "accessibility":
             case "display":
+            case "input":
                 return new IBinder() { };
             default:
                 return null;
