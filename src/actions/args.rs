@@ -87,13 +87,9 @@ impl Action {
             Value::Text(_) if param.kind == Kind::Bool => "Write true or false with no quotes.".to_owned(),
             _ => self.usage(),
         };
-        Error::usage(format!(
-            "The {} of {} must be {}, but it is {described}",
-            param.name,
-            self.name,
-            param.kind.wanted()
-        ))
-        .hint(hint)
+        let wanted = param.kind.wanted();
+        let role = if wanted.contains(param.name) { String::new() } else { format!(" for {}", param.name) };
+        Error::usage(format!("{} needs {wanted}{role}, but is given {described}", self.name)).hint(hint)
     }
 }
 

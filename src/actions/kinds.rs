@@ -57,7 +57,10 @@ impl Kind {
             Self::Coordinate => "pixels, or a share such as \"50%\"",
             Self::Key => "a key's name",
             Self::Choice(choices) => {
-                return format!("one of {}", choices.iter().map(|choice| quoted(choice)).collect::<Vec<_>>().join(", "));
+                return format!(
+                    "one of {}",
+                    choices.iter().map(|choice| quoted(choice)).collect::<Vec<_>>().join(", ")
+                );
             }
             Self::Names => "a name or a list of names",
             Self::Map => "a map, written #{name: value}",

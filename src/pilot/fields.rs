@@ -133,7 +133,9 @@ impl Pilot {
         };
         let node = &after[wrong];
         // What no key can delete is the field's hint, which a stock dump gives as its text.
-        if text.is_empty() && !self.typed.is_in(node) && !node.is(Flags::PASSWORD) {
+        let may_be_hint = node.hint.is_empty() && (after.settled || node.text != screen[field].text);
+        if text.is_empty() && may_be_hint && !self.typed.is_in(node) {
+            self.remark(format!("it shows {}, which is taken for its hint", quoted(&node.text)));
             return Ok(());
         }
         if node.is(Flags::PASSWORD) && content(node).is_empty() && node.is(Flags::FOCUSED) {

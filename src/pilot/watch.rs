@@ -254,14 +254,10 @@ impl Pilot {
         Ok(Arc::new(screen))
     }
 
-    /// Lets the last touch take effect before a step that needs no tree, such as a key. Gives the screen
-    /// where reading it is quick, or is needed to keep a secret out of the picture.
+    /// Lets the last touch take effect before a step that needs no tree, such as a key. Gives the screen if it
+    /// can be read. One that was slow to fail last time, such as a playing video, is not tried again.
     pub(super) async fn calm(&mut self) -> Result<Option<Arc<Screen>>> {
-        let worth_reading = self.memory.sight.is_some()
-            || self.memory.last_read.is_none_or(|(time, settled)| {
-                time < GRACE || (settled.is_some() && !self.recorder.masker().is_empty())
-            });
-        if worth_reading {
+        if self.memory.last_read.is_none_or(|(time, settled)| settled.is_some() || time < GRACE * 4) {
             match self.watch(&Wait::new(Need::Calm, Duration::ZERO), &|_| Ok(None)).await {
                 Ok(Ok(Seen { screen, .. }) | Err(Missed { screen, .. })) => return Ok(Some(screen)),
                 Err(error) if error.code != Code::Unreadable => return Err(error),

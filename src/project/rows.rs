@@ -65,14 +65,10 @@ fn filled(cells: &[String]) -> usize {
 fn separator(text: &str) -> u8 {
     let score = |separator: &u8| {
         let widths: Vec<usize> = lines(text, *separator).take(200).map(|(_, cells)| cells.len()).collect();
-        let agreeing = |width: &usize| (widths.iter().filter(|other| *other == width).count(), *width);
+        let agreeing = |width: &usize| widths.iter().filter(|other| *other == width).count();
         // A comma in one value of a single column does not make a table of two.
-        widths
-            .iter()
-            .filter(|width| **width > 1)
-            .map(agreeing)
-            .max()
-            .filter(|(agreeing, _)| *agreeing > 1 || widths.len() == 1)
+        let tables = widths.iter().filter(|width| **width > 1 && (agreeing(width) > 1 || widths.len() == 1));
+        tables.map(|width| (2 * agreeing(width) as isize - widths.len() as isize, *width)).max()
     };
     SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(b',')
 }

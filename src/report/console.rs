@@ -5,7 +5,10 @@ use crate::base::events::{Event, Failure, Location, Record, Status, StepId};
 use crate::base::text::{count, duration, printable};
 use crate::session::folder::RunMeta;
 use anstyle::{AnsiColor, Style};
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
+use miette::{
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan,
+    SpanContents,
+};
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::Path;
@@ -71,8 +74,11 @@ impl Transcript {
                 let time = duration(Duration::from_millis(record.ms.saturating_sub(open.started_ms)));
                 let title = shortened(title.as_ref().unwrap_or(&open.title), LONGEST_TITLE);
                 let mut line = format!("{}{} {title}  {DIM}{time}{DIM:#}", self.indent(), sign(*status));
-                let reason =
-                    error.iter().filter(|_| !open.is_group || *status == Status::Skipped).map(|error| &error.message);
+                let reason = error
+                    .iter()
+                    .filter(|_| !open.is_group || *status == Status::Skipped)
+                    .map(|error| &error.message)
+                    .filter(|message| **message != open.title);
                 activity
                     .remarks
                     .iter()
@@ -114,26 +120,44 @@ pub fn failure(failure: &Failure, source: &dyn Fn(&str) -> Option<String>) -> St
     text
 }
 
+/// One line of a script, which is all that a failure shows of it.
+struct Line {
+    file: String,
+    index: usize,
+    text: String,
+}
+
+impl SourceCode for Line {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let (whole, column) = ((0, self.text.len()).into(), self.text[..span.offset()].chars().count());
+        Ok(Box::new(MietteSpanContents::new_named(
+            self.file.clone(),
+            self.text.as_bytes(),
+            whole,
+            self.index,
+            column,
+            1,
+        )))
+    }
+}
+
 fn snippet(location: &Location, source: &str) -> Option<String> {
     let index = location.line.checked_sub(1)?;
-    let line = printable(source.lines().nth(index)?).into_owned();
-    if line.len() > LONGEST_SNIPPET {
-        return None;
-    }
-    let offset = |characters: usize| line.char_indices().nth(characters).map_or(line.len(), |(offset, _)| offset);
-    let (start, mut end) =
-        (offset(location.column.saturating_sub(1)), offset(location.column.saturating_sub(1) + location.length));
-    end += usize::from(&line[end..] == ";");
-    // Blank lines in front give the line its number without showing, or searching, the rest.
-    let source = NamedSource::new(printable(&location.file), "\n".repeat(index) + line.as_str());
-    let report =
-        miette::miette!(labels = vec![LabeledSpan::underline(index + start..index + end)], "").with_source_code(source);
-    let mut text = String::new();
-    GraphicalReportHandler::new_themed(GraphicalTheme::unicode_nocolor())
-        .with_context_lines(0)
-        .render_report(&mut text, &*report)
-        .ok()?;
-    Some(text.lines().skip_while(|line| !line.contains("╭─")).flat_map(|line| [line, "\n"]).collect())
+    let text = Some(printable(source.lines().nth(index)?).into_owned()).filter(|text| text.len() <= LONGEST_SNIPPET)?;
+    let offset = |characters: usize| text.char_indices().nth(characters).map_or(text.len(), |(offset, _)| offset);
+    let first = location.column.saturating_sub(1);
+    let (start, mut end) = (offset(first), offset(first + location.length));
+    end += usize::from(&text[end..] == ";" && text[..start].trim().is_empty());
+    let line = Line { file: printable(&location.file).into_owned(), index, text };
+    let report = miette::miette!(labels = vec![LabeledSpan::underline(start..end)], "").with_source_code(line);
+    let mut drawn = String::new();
+    GraphicalReportHandler::new_themed(GraphicalTheme::unicode_nocolor()).render_report(&mut drawn, &*report).ok()?;
+    Some(drawn.lines().skip_while(|line| !line.contains("╭─")).flat_map(|line| [line, "\n"]).collect())
 }
 
 /// How a run ended. Each failure is shown with the folder's own masked copy of the script.

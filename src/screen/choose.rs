@@ -98,7 +98,7 @@ impl Scene<'_> {
         let fields = || self.with_flag(label, Flags::EDITABLE);
         let nearest = |side: Direction| {
             fields()
-                .filter_map(|field| Some((relations::beside(self, label, field, side)?, field)))
+                .filter_map(|field| Some((relations::beside(self, label, field, side)?.0, field)))
                 .min()
                 .map(|(_, field)| field)
         };

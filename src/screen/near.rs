@@ -48,9 +48,13 @@ impl Scene<'_> {
         let node = self.all().find(|id| any.fits(&target.matcher, &self[*id]))?;
         let bare = target.bare();
         Some(if !self.window_of(node).is_content() {
-            format!("{bare} is only in the system bars or the keyboard, which do not count.")
+            format!("{bare} is only in the system bars, the keyboard or a floating window, which do not count.")
         } else if self.is_typed(&self[node]) {
             format!("{bare} is only what this script typed into a field. To check a field, use expect_text.")
+        } else if self.settled && self[node].bounds == Default::default() && self[node].list().is_none() {
+            format!(
+                "{bare} is in the page with no box. Before Android 14, the stock dump loses what is at the very bottom of the screen; the helper does not."
+            )
         } else {
             format!("{bare} is in the page but not showing. If it is further along a list, use scroll_to_find({bare}).")
         })

@@ -157,6 +157,7 @@ pub enum WindowKind {
     Keyboard,
     /// The status bar or the navigation bar.
     Bar,
+    /// The lock screen or the shade while it is active, and otherwise such things as a notification.
     Overlay,
 }
 
@@ -178,7 +179,7 @@ impl Window {
 
     /// Whether scripts can target what is in it.
     pub fn is_content(&self) -> bool {
-        matches!(self.kind, WindowKind::App | WindowKind::Overlay)
+        self.kind == WindowKind::App || (self.kind == WindowKind::Overlay && self.active)
     }
 }
 
@@ -305,9 +306,8 @@ impl Screen {
     /// The box of the front window, if it is a dialog, menu or sheet over a page that cannot be read.
     pub fn dialog(&self) -> Option<Rect> {
         let bounds = self.front()?.0.bounds;
-        let floats = bounds.top > 0
-            && bounds.width() * 100 < self.size.width * 97
-            && bounds.height() * 100 < self.size.height * 90;
+        let is_inset = bounds.left * 100 > self.size.width && bounds.right * 100 < self.size.width * 99;
+        let floats = bounds.top > 0 && is_inset && bounds.bottom < self.size.height;
         let narrow = bounds.width() * 100 < self.size.width * 70;
         (floats || narrow || bounds.top * 100 > self.size.height * 15).then_some(bounds)
     }
@@ -371,9 +371,9 @@ impl Screen {
     }
 
     /// The labels that are showing, in order, without those that tick by themselves.
-    pub fn steady_labels(&self) -> impl Iterator<Item = [&str; 3]> {
+    pub fn steady_labels(&self) -> impl Iterator<Item = [&str; 2]> {
         let nodes = self.showing().map(|id| &self[id]);
-        nodes.filter(|node| !node.label().is_empty() && !node.ticks()).map(Node::labels)
+        nodes.filter(|node| !node.label().is_empty() && !node.ticks()).map(|node| [node.label(), &node.description])
     }
 
     /// Whether both reads show the same things in the same places and states.

@@ -6,18 +6,26 @@ use super::language::{DEEPEST_CALL, LONGEST_TEXT, MOST_ITEMS};
 use crate::base::events::Failure;
 use crate::base::{Code, Error};
 use rhai::{Dynamic, EvalAltResult, Position};
+use std::cell::RefCell;
 
 pub type Outcome<T = Dynamic> = Result<T, Box<EvalAltResult>>;
 
-/// An error that `try` catches, unless it is one that nothing may catch.
+thread_local! {
+    /// The failure that nothing may catch, while it is on its way up. One script runs on a thread at a time.
+    static FATAL: RefCell<Option<Failure>> = const { RefCell::new(None) };
+}
+
+/// Rhai records the calls on the way only for errors that `try` can catch. So every failure travels as one of
+/// those, and if a fatal one is caught, [`take_fatal`] ends the script at its very next operation.
 pub fn raise(failure: Failure) -> Box<EvalAltResult> {
-    let is_fatal = failure.error.code.is_fatal();
-    let carried = Dynamic::from(failure);
-    Box::new(match is_fatal {
-        // Rhai passes this through `try`, and through the calls on its way, whose lines it leaves out.
-        true => EvalAltResult::ErrorTerminated(carried, Position::NONE),
-        false => EvalAltResult::ErrorRuntime(carried, Position::NONE),
-    })
+    if failure.error.code.is_fatal() {
+        FATAL.set(Some(failure.clone()));
+    }
+    EvalAltResult::ErrorRuntime(Dynamic::from(failure), Position::NONE).into()
+}
+
+pub fn take_fatal() -> Option<Failure> {
+    FATAL.take()
 }
 
 /// `file` is the script whose code was running at the outermost level.
@@ -35,7 +43,12 @@ pub fn to_failure(error: &EvalAltResult, library: &Library, file: Option<&str>) 
         }
         other => (reword(other).into(), false),
     };
-    if (is_call || failure.trace.is_empty()) && failure.trace.last() != here.as_ref() {
+    let is_same_line = failure
+        .trace
+        .last()
+        .zip(here.as_ref())
+        .is_some_and(|(last, here)| (&last.file, last.line) == (&here.file, here.line));
+    if (is_call || failure.trace.is_empty()) && !is_same_line {
         failure.trace.extend(here);
     }
     failure
@@ -52,7 +65,8 @@ fn kind_of(rhai_type: &str) -> String {
         "map" => "a map",
         "()" => "nothing",
         "Fn" => "a block",
-        "element" | "error" => return format!("an {name}"),
+        "element" | "Element" => "an element",
+        "error" | "Failure" => "an error",
         _ => return format!("a {name}"),
     }
     .to_owned()
@@ -71,7 +85,7 @@ fn reword(error: &EvalAltResult) -> Error {
             "A function sees only its own values and the constants at the top. Pass it in, or declare it with const.",
         ),
         Rhai::ErrorMismatchDataType(wanted, given, _) | Rhai::ErrorMismatchOutputType(wanted, given, _) => {
-            let hint = (wanted == "bool" && given == "element")
+            let hint = (wanted == "bool" && kind_of(given) == "an element")
                 .then(|| "To ask whether something is there, use exists(…).".to_owned());
             Error::usage(format!("This must be {}, but it is {}", kind_of(wanted), kind_of(given))).hints(hint)
         }

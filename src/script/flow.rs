@@ -2,7 +2,7 @@
 
 use super::bindings::bind;
 use super::convert::Element;
-use super::errors::{Outcome, raise, to_failure};
+use super::errors::{Outcome, raise, take_fatal, to_failure};
 use super::host::{Cleanup, Shared};
 use crate::actions::{Action, Args, Kind, Value};
 use crate::base::events::{Failure, Location};
@@ -110,11 +110,13 @@ impl From<Stop> for Box<EvalAltResult> {
 }
 
 impl Stop {
-    /// `file` is the script that was running at the outermost level.
-    pub fn of(host: &Shared, error: &EvalAltResult, file: Option<&str>) -> Self {
-        match error.unwrap_inner() {
-            EvalAltResult::ErrorTerminated(carried, _) if carried.is_unit() => Self::Exited,
-            _ => Self::Failed(to_failure(error, &host.library, file)),
+    /// How a script or a block ended. `file` is the script that was running at its outermost level.
+    pub fn of(host: &Shared, outcome: Outcome, file: Option<&str>) -> Result<Dynamic, Self> {
+        let caught = take_fatal();
+        match outcome.as_ref().map_err(|error| (error, error.unwrap_inner())) {
+            Ok(result) => caught.map_or_else(|| Ok(result.clone()), |failure| Err(Self::Failed(failure))),
+            Err((_, EvalAltResult::ErrorTerminated(carried, _))) if carried.is_unit() => Err(Self::Exited),
+            Err((error, _)) => Err(Self::Failed(to_failure(error, &host.library, file))),
         }
     }
 }
@@ -129,12 +131,12 @@ pub fn run_group(
 ) -> Result<Dynamic, Stop> {
     host.performer.borrow_mut().open_group(group.action, &group.title, group.place.clone(), group.after);
     let here = |error: Error| Stop::Failed(Failure { error, trace: group.place.iter().cloned().collect(), step: None });
-    let mut result = match block.call_raw(context, None, []) {
+    let mut result = match Stop::of(host, block.call_raw(context, None, []), context.call_source()) {
         Ok(result) if result.as_bool() == Ok(false) => {
             Err(here(Error::failed(format!("The block of {} gave false", group.action))))
         }
         Ok(result) => check().map(|()| result).map_err(here),
-        Err(error) => Err(Stop::of(host, &error, context.call_source())),
+        Err(stop) => Err(stop),
     };
     let mut performer = host.performer.borrow_mut();
     if let Err(Stop::Failed(failure)) = &mut result {

@@ -1,7 +1,7 @@
 //! Running scripts: one Rhai engine on the thread that also drives the device.
 
 use super::convert::from_value;
-use super::errors::{Outcome, raise};
+use super::errors::{Outcome, raise, take_fatal};
 use super::flow::{self, Graph, Group, Stop};
 use super::{Library, Script, bindings, language};
 use crate::actions::{Action, Performer};
@@ -115,7 +115,9 @@ impl Host {
         let mut engine = language::engine();
         bindings::register_all(&mut engine, &shared);
         let [limits, print, debug] = [(); 3].map(|()| shared.clone());
-        engine.on_progress(move |_| limits.check_limits().err().map(|error| Dynamic::from(Failure::from(error))));
+        engine.on_progress(move |_| {
+            take_fatal().or_else(|| limits.check_limits().err().map(Failure::from)).map(Dynamic::from)
+        });
         engine.on_print(move |text| print.print(text)).on_debug(move |text, _, _| debug.print(text));
         engine.set_module_resolver(Imports {
             host: shared.clone(),
@@ -149,8 +151,7 @@ impl Host {
 
     pub(super) fn evaluate(&self, scope: &mut Scope, ast: &rhai::AST) -> Result<Dynamic, Box<Failure>> {
         self.shared.operations.set(0);
-        match self.engine.eval_ast_with_scope(scope, ast).map_err(|error| Stop::of(&self.shared, &error, ast.source()))
-        {
+        match Stop::of(&self.shared, self.engine.eval_ast_with_scope(scope, ast), ast.source()) {
             Ok(result) => Ok(result),
             Err(Stop::Exited) => Ok(Dynamic::UNIT),
             Err(Stop::Failed(failure)) => Err(Box::new(failure)),

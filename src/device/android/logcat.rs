@@ -59,7 +59,7 @@ pub struct Incidents {
 
 impl Incidents {
     fn begin(&mut self, kind: IncidentKind, process: &str, line: &Line) {
-        let package = process.split([':', ',', ' ', '/']).next().unwrap_or_default();
+        let package = process.split([':', ',', ' ']).next().unwrap_or_default();
         if self.found.len() >= MOST_REPEATS && self.found.iter().any(|known| known.package == package) {
             self.tracing = None;
             return;
@@ -88,8 +88,10 @@ impl IncidentReader for Incidents {
             // The window manager knows seconds before the activity manager has gathered its report.
             "ActivityManager" | "WindowManager" if after("ANR in ").is_some() => {
                 let subject = after("ANR in ").unwrap_or_default();
-                let in_record =
-                    subject.split('}').next().and_then(|record| record.split(' ').find(|word| word.contains('/')));
+                let in_record = subject
+                    .split('}')
+                    .next()
+                    .and_then(|record| record.split(' ').find_map(|word| Some(word.split_once('/')?.0)));
                 self.begin(
                     IncidentKind::Hang,
                     in_record.filter(|_| line.tag == "WindowManager").unwrap_or(subject),

@@ -21,6 +21,7 @@ use stock::Stock;
 use tokio::sync::{oneshot, watch};
 
 const OLDEST_API_LEVEL: u32 = 24;
+const TIME_TO_PASTE: std::time::Duration = std::time::Duration::from_millis(200);
 
 pub struct Android {
     info: DeviceInfo,
@@ -85,6 +86,8 @@ impl Android {
             return Err(stock::untypable(text));
         }
         let delivery = self.press(Key::Code(keys::PASTE)).await;
+        // A web page reads the clipboard a moment after the key.
+        tokio::time::sleep(TIME_TO_PASTE).await;
         self.helper.send(Request::SetClipboard(before.unwrap_or_default())).await;
         delivery
     }

@@ -14,8 +14,11 @@ use std::time::Duration;
 const DUMP_LIMIT: Duration = Duration::from_secs(25);
 /// `input swipe` cannot slow down before it lifts. At this many pixels a second a list flies on by about 200.
 const SCROLL_SPEED: f64 = 1500.0;
-/// How many characters or keys go into one command.
-const BATCH: usize = 500;
+const KEYS_PER_COMMAND: usize = 500;
+/// All events of one `input text` carry one time, and Android drops those that are 10 s old.
+const LETTERS_PER_COMMAND: usize = 60;
+/// From Android 10 on, the hold that picks a thing up counts towards a drag's time.
+const TIME_TO_PICK_UP: Duration = Duration::from_secs(1);
 const PNG_START: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 pub struct Stock {
@@ -97,15 +100,17 @@ impl Stock {
             Gesture::LongPress(at, time) => stroke("swipe", at, at, *time),
             Gesture::Swipe { from, to, time } => stroke("swipe", from, to, *time),
             Gesture::Scroll { from, to } => stroke("swipe", from, to, slowly(from, to)),
-            Gesture::Drag { from, to } => stroke("draganddrop", from, to, slowly(from, to)),
+            Gesture::Drag { from, to } => stroke("draganddrop", from, to, slowly(from, to) + TIME_TO_PICK_UP),
             Gesture::TwoFingers { .. } => return Err(needs_helper("A gesture with two fingers")),
         };
         self.input(&line, time).await
     }
 
     pub async fn press(&self, codes: &[u16]) -> Result<Delivery> {
-        for batch in codes.chunks(BATCH) {
-            let codes: Vec<_> = batch.iter().map(u16::to_string).collect();
+        for batch in codes.chunks(KEYS_PER_COMMAND) {
+            // Before Android 10, the number 0 is taken for the digit.
+            let word = |code: &u16| if *code == 0 { "KEYCODE_UNKNOWN".to_owned() } else { code.to_string() };
+            let codes: Vec<_> = batch.iter().map(word).collect();
             _ = self.input(&format!("input keyevent {}", codes.join(" ")), PROMPT).await?;
         }
         Ok(Delivery::Certain)
@@ -125,6 +130,9 @@ impl Stock {
             return Err(Error::device("The phone does not allow touches over USB")
                 .hint("In Developer options, turn on the second debugging switch, often called \"USB debugging (Security settings)\"."));
         }
+        if said.contains("Unknown command") {
+            return Err(needs_helper("On this version of Android, that gesture"));
+        }
         if output.code != 0 || said.contains("Error") || said.contains("Exception") {
             return Err(Error::failed("The phone refused the input").detail(said));
         }
@@ -136,7 +144,7 @@ impl Stock {
 fn pieces(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        let end = rest.find("%s").map_or(rest.len(), |at| at + 1).min(BATCH);
+        let end = rest.find("%s").map_or(rest.len(), |at| at + 1).min(LETTERS_PER_COMMAND);
         let (piece, later) = rest.split_at_checked(end).filter(|(piece, _)| !piece.is_empty())?;
         rest = later;
         Some(piece)
@@ -172,7 +180,7 @@ mod tests {
         #[test]
         fn pieces_add_up_and_none_holds_the_escape_for_a_space(text in "[%s a]{0,30}|[ -~]{1200}") {
             let pieces: Vec<_> = super::pieces(&text).collect();
-            prop_assert!(pieces.iter().all(|piece| !piece.contains("%s") && piece.len() <= super::BATCH));
+            prop_assert!(pieces.iter().all(|piece| !piece.contains("%s") && piece.len() <= super::LETTERS_PER_COMMAND));
             prop_assert_eq!(pieces.concat(), text);
         }
     }

@@ -5,6 +5,7 @@ use crate::actions::{Action, Handler, Kind, Value, catalog};
 use crate::base::events::Failure;
 use crate::base::text::{count, nearest};
 use crate::base::{Error, Result};
+use crate::script::convert::to_value;
 use crate::script::{Library, Script, language};
 use rhai::{ASTNode, Expr, FnCallExpr, Position, Stmt};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -255,6 +256,7 @@ impl Walker<'_> {
             Expr::CharConstant(letter, _) => Value::Text(letter.to_string()),
             Expr::IntegerConstant(number, _) => Value::Int(*number),
             Expr::FloatConstant(number, _) => Value::Float(**number),
+            Expr::DynamicConstant(value, _) => to_value(value).unwrap_or(Value::Unknown),
             Expr::BoolConstant(value, _) => Value::Bool(*value),
             Expr::Array(items, _) => Value::List(items.iter().map(plain).collect()),
             Expr::Map(map, _) => {

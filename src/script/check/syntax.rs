@@ -17,6 +17,9 @@ const OTHER_WORDS: [(&[&str], &str); 7] = [
     (&["await", "async"], "Leave it out: every step waits by itself."),
 ];
 
+/// Rhai's own words that a value may follow.
+const KEYWORDS: [&str; 9] = ["if", "while", "until", "switch", "return", "throw", "import", "in", "break"];
+
 /// Mistakes that show in the tokens alone, so that several can be told at once.
 pub fn slips(source: &Source) -> Vec<Failure> {
     let (tokens, mut open, mut slips) = (&source.tokens, Vec::<usize>::new(), Vec::new());
@@ -25,6 +28,7 @@ pub fn slips(source: &Source) -> Vec<Failure> {
             index.checked_add_signed(offset).and_then(|at| tokens.get(at)).is_some_and(|token| token.is_any(texts))
         };
         let starts_argument = is_at(-1, &["(", ","]) && open.last().is_some_and(|bracket| tokens[*bracket].is("("));
+        let starts_statement = index == 0 || token.gap.contains('\n') || is_at(-1, &[";", "{"]);
         let slip = match token.kind {
             Kind::Word if starts_argument && is_at(1, &["=", ":"]) && !is_definition(tokens, &open) => {
                 Some(named_argument(token, tokens.get(index + 2)))
@@ -39,6 +43,20 @@ pub fn slips(source: &Source) -> Vec<Failure> {
             Kind::Sign if token.is("=>") && is_at(-1, &[")"]) && is_at(-2, &["("]) => {
                 Some(Error::usage("A block starts with ||, not with () =>").hint("Write: || { … }"))
             }
+            Kind::Word if starts_argument && !token.is_any(&KEYWORDS) => unquoted_text(&tokens[index..]),
+            Kind::Word if !token.is_any(&KEYWORDS) && starts_statement => {
+                let text = tokens.get(index + 1).filter(|next| next.kind == Kind::Text && next.line == token.line);
+                text.map(|text| {
+                    Error::usage(format!("What {} works on goes in round brackets", token.text))
+                        .hint(format!("Write: {}({});", token.text, text.text))
+                })
+            }
+            Kind::Text if tokens.get(index + 1).is_some_and(|next| next.kind == Kind::Word && next.gap.is_empty()) => {
+                Some(
+                    Error::usage("A quote inside a text ends it")
+                        .hint("Write \\\" for a quote inside quotes, or put the text in backticks."),
+                )
+            }
             _ => None,
         };
         slips.extend(slip.map(|error| source.failure_at(index, error)));
@@ -49,6 +67,17 @@ pub fn slips(source: &Source) -> Vec<Failure> {
         }
     }
     slips
+}
+
+/// Words in a row, where one value belongs.
+fn unquoted_text(tokens: &[Token]) -> Option<Error> {
+    let words: Vec<_> = tokens
+        .iter()
+        .take_while(|token| matches!(token.kind, Kind::Word | Kind::Number))
+        .map(|token| token.text.as_str())
+        .collect();
+    let is_text = words.len() > 1 && tokens.get(words.len())?.is_any(&[")", ","]) && !matches!(words[..], [_, "in", _]);
+    is_text.then(|| Error::usage("Text goes in quotes").hint(format!("Write: \"{}\"", words.join(" "))))
 }
 
 fn is_definition(tokens: &[Token], open: &[usize]) -> bool {
@@ -83,7 +112,6 @@ pub fn explain(source: &Source, ParseError(cause, position): &ParseError) -> Fai
         Error::usage(format!("{word} is a reserved word, and cannot be a name"))
             .hint(format!("Choose another, such as my_{word}. As a key of a map, write \"{word}\"."))
     };
-    let before = index.saturating_sub(1);
     let (at, error) = match &**cause {
         ParseErrorType::Reserved(word) => (index, reserved(word)),
         ParseErrorType::ExprTooDeep => (
@@ -130,36 +158,6 @@ pub fn explain(source: &Source, ParseError(cause, position): &ParseError) -> Fai
                     Error::usage("A { is missing here")
                         .hint("What if, for and while control goes between { and }, also when it is one line."),
                 ),
-                ParseErrorType::MissingToken(wanted, _)
-                    if wanted == ";" && tokens[before].kind == Kind::Word && token.kind != Kind::Sign =>
-                {
-                    (
-                        before,
-                        Error::usage(format!("What {} works on goes in round brackets", tokens[before].text))
-                            .hint(format!("Write: {}({});", tokens[before].text, token.text)),
-                    )
-                }
-                ParseErrorType::MissingToken(wanted, _)
-                    if wanted == "," && token.kind == Kind::Word && tokens[before].kind == Kind::Word =>
-                {
-                    (
-                        before,
-                        Error::usage("Text goes in quotes")
-                            .hint(format!("Write: \"{} {}\"", tokens[before].text, token.text)),
-                    )
-                }
-                ParseErrorType::MissingToken(wanted, _)
-                    if wanted == ","
-                        && tokens[before].kind == Kind::Text
-                        && token.kind == Kind::Word
-                        && token.gap.is_empty() =>
-                {
-                    (
-                        before,
-                        Error::usage("A quote inside a text ends it")
-                            .hint("Write \\\" for a quote inside quotes, or put the text in backticks."),
-                    )
-                }
                 ParseErrorType::MissingToken(wanted, _) => {
                     (index, Error::usage(format!("A {wanted} is missing before this")))
                 }

@@ -43,7 +43,8 @@ struct Shared {
     /// Set once the helper is gone for good and stock commands are free to run.
     stopped: OnceCell<()>,
     note: Mutex<Option<String>>,
-    blind_since: Mutex<Option<Instant>>,
+    /// When the first and the last of a row of failed reads ended.
+    blind: Mutex<Option<(Instant, Instant)>>,
 }
 
 impl Helper {
@@ -55,7 +56,7 @@ impl Helper {
             link: OnceCell::new_with((!wanted).then_some(None)),
             stopped: OnceCell::new(),
             note: Mutex::default(),
-            blind_since: Mutex::default(),
+            blind: Mutex::default(),
         }));
         let starting = helper.clone();
         tokio::spawn(async move { starting.is_running().await });
@@ -122,6 +123,7 @@ impl Helper {
 
     /// `None` when the stock dump has to do it.
     pub async fn read(&self) -> Option<Result<Screen>> {
+        let began = Instant::now();
         let screen = match self.send(Request::Read).await {
             Sent::Done(body) => match ScreenRead::from_bytes(&body) {
                 Ok(read) => to_screen(read),
@@ -134,9 +136,10 @@ impl Helper {
             Sent::NotDone | Sent::Unknown => return None,
         };
         let blind_for = {
-            let mut since = lock(&self.0.blind_since);
-            *since = screen.is_err().then(|| since.unwrap_or_else(Instant::now));
-            since.map(|since| since.elapsed())
+            let mut blind = lock(&self.0.blind);
+            let row = blind.filter(|(_, last)| began.saturating_duration_since(*last) < Duration::from_secs(1));
+            *blind = screen.is_err().then(|| (row.map_or_else(Instant::now, |(first, _)| first), Instant::now()));
+            blind.map(|(first, last)| last - first)
         };
         if blind_for.is_some_and(|time| time > LONGEST_BLINDNESS) {
             self.give_up("it could not read this screen").await;
@@ -174,9 +177,14 @@ fn partial() -> Error {
 }
 
 fn to_screen(read: ScreenRead) -> Result<Screen> {
-    let mut windows = Vec::new();
+    let package = |window: &WindowRead| window.nodes.first().map(|root| root.package.clone());
+    let (mut windows, front) = (Vec::new(), read.windows.iter().find(|window| window.active).and_then(package));
     for window in read.windows {
-        let seen = Window { kind: kind_of(&window, read.size), bounds: window.bounds, active: window.active };
+        let seen = Window {
+            kind: kind_of(&window, read.size, front.is_some() && package(&window) == front),
+            bounds: window.bounds,
+            active: window.active,
+        };
         // Other apps' floating buttons and dividers often have no tree, and nothing depends on them.
         if window.partial && (window.active || seen.kind == WindowKind::App) && seen.is_content() {
             return Err(partial());
@@ -189,11 +197,13 @@ fn to_screen(read: ScreenRead) -> Result<Screen> {
     Screen::new(read.size, windows)
 }
 
-fn kind_of(window: &WindowRead, display: Size) -> WindowKind {
+fn kind_of(window: &WindowRead, display: Size, is_of_front_app: bool) -> WindowKind {
     match window.layer {
         Layer::App => WindowKind::App,
         Layer::Keyboard => WindowKind::Keyboard,
         Layer::System if Window::is_bar_shaped(window.bounds, display) => WindowKind::Bar,
+        // An app's own floating button is part of it.
+        Layer::System | Layer::Overlay if is_of_front_app && !window.active => WindowKind::App,
         Layer::System | Layer::Overlay => WindowKind::Overlay,
     }
 }

@@ -85,7 +85,7 @@ async fn prove(link: &Link) -> Result<(), String> {
 /// Frees Android's one automation connection for the stock dump.
 pub async fn kill(adb: &Adb) {
     // The brackets keep the pattern from matching this very command.
-    _ = adb.shell(&command(["pkill", "-9", "-f", "tapline[.]helper[.]Main"]), PROMPT).await;
+    _ = adb.shell(&command(["pkill", "-l", "9", "-f", "tapline[.]helper[.]Main"]), PROMPT).await;
 }
 
 pub async fn dismiss_if_idle(adb: &Adb) {

@@ -1,0 +1,186 @@
+//! What a run's folder holds, and what it must not.
+
+use crate::rig::{Outcome, Rig, STOCK, at, both, button, label, page};
+use git2::{Repository, Signature};
+use tapline::base::events::Event;
+use tapline::demo::View;
+use tapline::screen::Flags;
+use tapline::session::folder::{picture_file, tree_file};
+
+const PASSWORD: &str = "tr0ub4dor&3";
+
+fn commit_all(rig: &Rig) -> Repository {
+    let repository = Repository::init(rig.folder.path()).unwrap();
+    let mut index = repository.index().unwrap();
+    index.add_all(["*"], git2::IndexAddOption::FORCE, None).unwrap();
+    index.write().unwrap();
+    let author = Signature::now("Test", "test@example.com").unwrap();
+    repository
+        .commit(
+            Some("HEAD"),
+            &author,
+            &author,
+            "First",
+            &repository.find_tree(index.write_tree().unwrap()).unwrap(),
+            &[],
+        )
+        .unwrap();
+    repository
+}
+
+fn files_holding(outcome: &Outcome, text: &str) -> Vec<String> {
+    let files =
+        walkdir::WalkDir::new(&outcome.folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    files
+        .filter(|file| String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).contains(text))
+        .map(|file| file.file_name().to_string_lossy().into_owned())
+        .collect()
+}
+
+/// The colour at a point of the display, in the picture of each step that has one.
+fn colours_at(outcome: &Outcome, x: u32, y: u32) -> Vec<[u8; 3]> {
+    let shots = outcome
+        .records()
+        .into_iter()
+        .filter_map(|record| if let Event::Shot { shot, .. } = record.event { Some(shot) } else { None });
+    shots
+        .map(|shot| image::open(outcome.folder.join(picture_file(shot))).unwrap().into_rgb8())
+        .map(|picture| picture.get_pixel(x * picture.width() / 1080, y * picture.height() / 2400).0)
+        .collect()
+}
+
+#[test]
+fn a_password_is_in_no_text_and_no_picture_even_where_it_showed_before_it_was_known() {
+    both(|setup| {
+        let leak = |phone: &mut tapline::demo::Phone| phone.say('D', "Login", &format!("password={PASSWORD}"));
+        let views = [
+            label(&format!("Hint: {PASSWORD}"), 200),
+            button("Start", 400).on_tap(leak),
+            View::field("Password", at(600)).flag(Flags::PASSWORD),
+            button("Go", 800).on_tap(leak),
+        ];
+        let rig = setup.showing(views).with_pictures();
+        rig.file("test.rhai", "back();").file("notes.txt", "").file(".env", "").file("release.pem", "");
+        commit_all(&rig);
+        rig.file("notes.txt", PASSWORD).file(".env", "OTHER=from-dot-env").file("release.pem", "private-key-text");
+        let script = format!(
+            r#"print("{PASSWORD}"); tap("Start"); screenshot("early"); expect_log("password="); fill("Password", "{PASSWORD}"); tap("Go"); tap("Hint: {PASSWORD}!");"#
+        );
+        let outcome = rig.run(script).fails("Hint: ••••••");
+        for secret in ["tr0ub4dor", "from-dot-env", "private-key-text"] {
+            assert_eq!(files_holding(&outcome, secret), [""; 0], "{secret}");
+        }
+        assert!(!outcome.said.contains("tr0ub4dor"));
+        assert!(
+            outcome.read("git_diff.patch").contains("+••••••")
+                && outcome.read("logcat/logcat.txt").matches("password=••••••").count() == 2
+        );
+        let colours = colours_at(&outcome, 1000, 270);
+        assert!(colours.len() >= 5 && colours.iter().all(|colour| colour[0] < 80), "{colours:?}");
+        assert!(
+            image::open(outcome.folder.join("screenshots/early.png")).unwrap().into_rgb8().get_pixel(1000, 270).0[0]
+                < 80
+        );
+    });
+}
+
+#[test]
+fn a_secret_that_is_a_common_word_or_digit_damages_no_file() {
+    let outcome =
+        STOCK.showing([button("Go", 300)]).run(r#"tap("Go"); mask("1"); mask("pass"); mask("e"); tap("Go");"#).passes();
+    assert_eq!(outcome.steps().len(), 2);
+    assert!(tapline::screen::saved::from_json(&outcome.read("screens/0001.json")).is_ok());
+}
+
+#[test]
+fn each_steps_picture_and_tree_show_the_screen_that_it_acted_on() {
+    fn coloured(number: u32) -> tapline::demo::Page {
+        let next = button(&format!("To {}", number + 1), 300).on_tap(move |phone| phone.open(coloured(number + 1)));
+        page([next, View::new("View", [0, 1000, 1080, 1400]).filled((number * 50) << 16, 0)])
+    }
+    both(|setup| {
+        let outcome = setup
+            .showing(coloured(1).root.children)
+            .with_pictures()
+            .run(r#"tap("To 2"); expect("To 3"); tap("To 3"); tap("To 4"); expect("To 5");"#)
+            .passes();
+        for x in [20, 1060] {
+            assert_eq!(
+                colours_at(&outcome, x, 1200).iter().map(|colour| (colour[0] + 5) / 50).collect::<Vec<_>>(),
+                [1, 2, 2, 3, 4]
+            );
+        }
+        for record in outcome.records() {
+            if let Event::Shot { shot, mark, .. } = record.event {
+                let screen = tapline::screen::saved::from_json(&outcome.read(&tree_file(shot))).unwrap();
+                assert!(mark == Some(at(300).into()) && screen.showing().any(|node| Some(screen[node].bounds) == mark));
+            }
+        }
+    });
+}
+
+#[test]
+fn text_from_an_app_cannot_steer_the_terminal() {
+    let hostile = "</script><img onerror=x>\u{1b}[2J\0";
+    let rig =
+        STOCK.showing([button(&format!("Buy {hostile}"), 300).id("buy").on_tap(move |phone| phone.crash(hostile))]);
+    let outcome = rig
+        .run(r#"print(id("buy").text); try { tap("Buy"); } catch (e) { print(e); } tap(id("buy")); wait(1);"#)
+        .fails("onerror=x>␛[2J␀");
+    assert!(outcome.read("console.log").contains("» Buy </script><img onerror=x>␛[2J␀"));
+    assert!(
+        !outcome.read("report.html").contains("<img onerror")
+            && !outcome.read("report.html").contains(['\0', '\u{1b}'])
+    );
+}
+
+#[test]
+fn any_state_of_git_is_recorded_and_a_huge_change_is_only_named() {
+    let rig = STOCK.showing([button("Go", 300)]);
+    let git_info = || {
+        let outcome = rig.run(r#"tap("Go");"#).passes();
+        (serde_json::from_str::<tapline::session::git::Info>(&outcome.read("git_info.json")).unwrap(), outcome)
+    };
+    assert!(!git_info().0.repository);
+    Repository::init(rig.folder.path()).unwrap();
+    assert!(matches!(git_info().0, info if info.repository && info.commit.is_none() && info.branch.is_some()));
+    std::fs::remove_dir_all(rig.folder.path().join("reports")).unwrap();
+    let repository = commit_all(rig.file("big.txt", "small").file("small.txt", "old\n"));
+    let commit = repository.refname_to_id("HEAD").unwrap();
+    repository.set_head_detached(commit).unwrap();
+    rig.file("big.txt", "0123456789\n".repeat(10_000_000)).file("small.txt", "new\n");
+    let (info, outcome) = git_info();
+    assert_eq!(
+        (info.commit, info.branch, info.changed),
+        (Some(commit.to_string()), None, vec!["big.txt".to_owned(), "small.txt".to_owned()])
+    );
+    assert!(outcome.read("git_diff.patch").ends_with("-old\n+new\n") && outcome.read("git_diff.patch").len() < 500);
+    assert!(outcome.folder.to_string_lossy().contains(&format!("test_{}_", &commit.to_string()[..7])));
+}
+
+#[test]
+fn two_runs_in_one_second_each_get_a_folder() {
+    let reports = tempfile::tempdir().unwrap();
+    let folders: std::collections::BTreeSet<_> =
+        (0..3).map(|_| tapline::session::new_folder(reports.path(), "a b/c", reports.path()).unwrap()).collect();
+    assert!(folders.len() == 3 && folders.iter().all(|folder| folder.parent() == Some(reports.path())));
+    assert_eq!(std::fs::read_to_string(reports.path().join(".gitignore")).unwrap(), "*\n");
+}
+
+fn flood(phone: &mut tapline::demo::Phone, tenths_left: u32) {
+    phone.say('V', "Chatty", &"a line that says nothing at all, over and over, until the disk is full\n".repeat(5000));
+    match tenths_left {
+        0 => phone.say('I', "Shop", "the needle"),
+        _ => phone.after(100, move |phone| flood(phone, tenths_left - 1)),
+    }
+}
+
+#[test]
+fn a_flood_of_log_lines_is_kept_whole_on_disk_and_proves_no_absence_once_memory_has_let_some_go() {
+    let rig = STOCK.showing([button("Go", 300).on_tap(|phone| flood(phone, 40))]);
+    let outcome = rig
+        .run(r#"tap("Go"); expect_log("the needle"); expect_no_log("absent");"#)
+        .is_unknown("longer than the 16 MB that can be searched");
+    assert_eq!(outcome.read("logcat/logcat.txt").matches("Chatty").count(), 41 * 5000);
+    assert!(outcome.read("report.html").len() < 10 << 20);
+}

@@ -1,0 +1,17 @@
+//! Real scripts through the Android driver against simulated phones, on a paused clock.
+//!
+//! Most tests run twice: with stock commands, and with the helper.
+
+mod apps;
+mod data;
+mod elements;
+mod evidence;
+mod false_passes;
+mod flow;
+mod helper_faults;
+mod mistakes;
+mod moments;
+mod rig;
+mod scrolling;
+mod seeded;
+mod typing;
