@@ -1,0 +1,2 @@
+launch(#{fresh: true});
+expect("Good to see you");
