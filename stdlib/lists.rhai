@@ -72,6 +72,8 @@ fn tap_until_gone(button) {
     for taps in 1..=50 {
         tap(button.nth(1));
         if !exists(button) {
+            // A dialog in front would hide the matches from exists.
+            expect_gone(button);
             return taps;
         }
     }
@@ -83,7 +85,11 @@ fn next_page(caption) {
     let before = find_text(caption).text;
     swipe("up");
     expect_gone(label(before));
-    find_text(caption).text
+    let after = find_text(caption).text;
+    if after == before {
+        throw `The feed came back to "${before}" after the swipe`;
+    }
+    after
 }
 
 /// Stays on each of `count` pages of a feed for a time, and gives their captions.

@@ -4,9 +4,9 @@ import "lib/shop" as shop;
 import "std/lists" as lists;
 
 shop::sign_in();
-fill("Search", "mug");
+fill(id("search"), "mug");
 expect_count(id("name"), 1);
 lists::expect_all_contain(lists::texts(id("name")), "mug");
 
-fill("Search", "piano");
+fill(id("search"), "piano");
 expect("Nothing found");
