@@ -84,6 +84,9 @@ impl Action {
                 "Put it in quotes, as in \"0123\". For a number that is worked out, write `${n}`.".to_owned()
             }
             Value::Target(_) if is_text && form.len() > 1 => "For what an element says, add .text to it.".to_owned(),
+            Value::Text(_) | Value::Target(_) if param.name == "x" => {
+                format!("For a longer wait, write {}({value}, #{{timeout: 30}}).", self.name)
+            }
             Value::Text(_) if param.kind == Kind::Bool => "Write true or false with no quotes.".to_owned(),
             _ => self.usage(),
         };

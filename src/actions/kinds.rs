@@ -62,7 +62,7 @@ impl Kind {
                     choices.iter().map(|choice| quoted(choice)).collect::<Vec<_>>().join(", ")
                 );
             }
-            Self::Names => "a name or a list of names",
+            Self::Names => "text or a list of texts",
             Self::Map => "a map, written #{name: value}",
             Self::Block => "a block, written || { … }",
             Self::Any => "any value",
@@ -84,9 +84,9 @@ impl Kind {
             (Self::Wording, Value::Text(_)) => Ok(true),
             (Self::Wording, Value::Target(target)) => Ok(target.is_wording()),
             (Self::Place, Value::List(pair)) if pair.iter().any(|part| matches!(part, Value::Unknown)) => Ok(true),
-            (Self::Names, Value::List(names)) => {
-                Ok(names.iter().all(|name| matches!(name, Value::Text(_) | Value::Unknown)))
-            }
+            (Self::Names, Value::List(names)) => Ok(names
+                .iter()
+                .all(|name| matches!(name, Value::Text(_) | Value::Int(_) | Value::Float(_) | Value::Unknown))),
             (Self::Pattern, Value::Text(pattern)) => crate::screen::target::regex(pattern).map(|_| true),
             (Self::Count(least), Value::Int(number)) => Ok((least.into()..=u32::MAX.into()).contains(number)),
             (Self::Choice(choices), Value::Text(text)) if choices.contains(&text.to_lowercase().as_str()) => Ok(true),
@@ -146,6 +146,11 @@ impl FromValue for f64 {
 
 impl FromValue for Duration {
     fn from_value(value: &Value) -> Option<Result<Self>> {
+        // Other tools count in milliseconds.
+        if value.as_number().is_some_and(|seconds| seconds >= 1000.0) {
+            let error = Error::usage(format!("{value} could be seconds or milliseconds"));
+            return Some(Err(error.hint(format!("Say which: \"{value}ms\" or \"{value}s\"."))));
+        }
         matches!(value, Value::Int(_) | Value::Float(_) | Value::Text(_)).then(|| parse_duration(&value.plain()))
     }
 }

@@ -70,7 +70,17 @@ fn is_coordinate(text: &str) -> bool {
 
 pub fn perform(action: &Action, matches: &ArgMatches) -> Result<Answer> {
     let device = DeviceOptions::from_arg_matches(matches).unwrap_or_default();
-    let words: Vec<&String> = matches.get_many(VALUES).into_iter().flatten().collect();
+    let words: Vec<&str> = matches.get_many::<String>(VALUES).into_iter().flatten().map(String::as_str).collect();
+    let point = words
+        .first()
+        .copied()
+        .and_then(|word| word.split_once(','))
+        .filter(|(x, y)| is_coordinate(x) && is_coordinate(y));
+    let takes_point = action.forms.iter().any(|form| form.iter().map(|param| param.name).eq(["x", "y"]));
+    let words = match point {
+        Some((x, y)) if takes_point && words.len() == 1 => vec![x, y],
+        _ => words,
+    };
     let form = action.forms.iter().find(|form| form.len() == words.len());
     let mut values = words
         .iter()
@@ -82,7 +92,7 @@ pub fn perform(action: &Action, matches: &ArgMatches) -> Result<Answer> {
         .map(|(option, word)| Ok((option.name.to_owned(), read(option.kind, word)?)))
         .collect::<Result<Vec<_>>>()?;
     let timeout = device.timeout.filter(|_| action.options.iter().any(|option| option.name == "timeout"));
-    options.extend(timeout.map(|timeout| ("timeout".to_owned(), Value::Float(timeout.as_secs_f64()))));
+    options.extend(timeout.map(|timeout| ("timeout".to_owned(), format!("{}ms", timeout.as_millis()).into())));
     values.extend((!options.is_empty() && form.is_some()).then_some(Value::Map(options)));
     let args = action.bind(values)?;
     let (station, mut performer) = device.performer(Box::new(Notes), action.name == "expect_log")?;

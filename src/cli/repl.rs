@@ -123,7 +123,7 @@ pub fn converse(arguments: &Arguments) -> Result<Answer> {
         let assistant = editor.helper().expect("it was set above");
         let said = match line.trim().split_once(' ').unwrap_or((line.trim(), "")) {
             (":quit" | ":q" | "quit" | "exit", "") => break,
-            (":ui", _) => {
+            (":ui" | "ui", "") => {
                 assistant.screen().map(|screen| super::screen::listing(&screen, &Scene::from(&*screen).items(true)))
             }
             (":save", file) => save(file.trim(), &conversation.script(&masker)),

@@ -47,9 +47,9 @@ impl LogPattern {
     fn line_in(&self, lines: &str) -> Option<String> {
         let line = match self {
             Self::Text(text) => {
-                Some(lines).filter(|lines| lines.contains(text))?.lines().find(|line| line.contains(text))
+                Some(lines).filter(|lines| lines.contains(text))?.lines().rfind(|line| line.contains(text))
             }
-            Self::Regex(pattern) => lines.lines().find(|line| pattern.is_match(line)),
+            Self::Regex(pattern) => lines.lines().rfind(|line| pattern.is_match(line)),
         };
         line.map(str::to_owned)
     }
@@ -212,12 +212,18 @@ impl Pilot {
         Ok((screen, nodes))
     }
 
-    /// Waits for a line that was logged since the run began, and gives it.
+    /// Waits for a line of this run that has not satisfied this pattern before, and gives the newest.
     pub async fn expect_log(&mut self, pattern: &LogPattern) -> Result<String> {
-        let searched = Cell::new(0);
+        let unused = self.log.used.get(&pattern.to_string()).copied().unwrap_or(0);
+        let since_touch = self.log.search(self.log.touched_at.max(unused), |lines| pattern.line_in(lines));
+        // A line from before the last touch counts only once that touch has had its chance to log a newer one.
+        if since_touch.is_none() && self.log.search(unused, |lines| pattern.line_in(lines)).is_some() {
+            self.sit_out_grace().await;
+        }
+        let searched = Cell::new(unused);
         let look = async |pilot: &Self| {
             let has_ended = pilot.log.has_ended();
-            match pilot.log.search(&searched, |lines| pattern.line_in(lines)) {
+            match pilot.log.search(searched.replace(pilot.log.position()), |lines| pattern.line_in(lines)) {
                 Some(line) => Ok(Ok(line)),
                 None if has_ended => Err(pilot
                     .log
@@ -225,17 +231,22 @@ impl Pilot {
                     .await
                     .err()
                     .unwrap_or_else(|| Error::unreadable("The device's log has stopped"))),
-                None => Ok(Err(Error::new(Code::NotFound, format!("The log had no line with {pattern}")))),
+                None => Ok(Err(Error::new(
+                    Code::NotFound,
+                    format!("The log had no {}line with {pattern}", if unused > 0 { "further " } else { "" }),
+                ))),
             }
         };
         self.camera.witness_next(self.step.id);
-        self.poll("the line to be logged", look).await
+        let line = self.poll("the line to be logged", look).await?;
+        self.log.used.insert(pattern.to_string(), searched.get());
+        Ok(line)
     }
 
     pub async fn expect_no_log(&mut self, pattern: &LogPattern) -> Result<()> {
         self.sit_out_grace().await;
         let caught_up = self.log.catch_up().await;
-        if let Some(line) = self.log.search(&Cell::new(0), |lines| pattern.line_in(lines)) {
+        if let Some(line) = self.log.search(0, |lines| pattern.line_in(lines)) {
             return Err(Error::failed(format!("The log has a line with {pattern}")).detail(line));
         }
         self.camera.witness_next(self.step.id);

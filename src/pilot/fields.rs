@@ -61,7 +61,10 @@ impl Held {
     pub fn find_again(&self, screen: &Screen) -> Option<NodeId> {
         let labels = page_labels(screen);
         let same_page = self.page.iter().filter(|label| labels.contains(label)).count() * 4 >= self.page.len() * 3;
-        self.find(screen).filter(|field| same_page && !screen[*field].text.is_empty())
+        let is_unmistakable = |field: &NodeId| {
+            !self.id.is_empty() && screen[*field].bounds == self.bounds && screen[*field].is(Flags::FOCUSED)
+        };
+        self.find(screen).filter(|field| (same_page || is_unmistakable(field)) && !screen[*field].text.is_empty())
     }
 }
 

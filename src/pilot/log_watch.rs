@@ -4,7 +4,7 @@ use crate::base::{Code, Error, Result};
 use crate::device::{Driver, Incident, IncidentKind, IncidentReader};
 use crate::session::Recorder;
 use crate::wire::Stream;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::io::AsyncReadExt;
@@ -44,6 +44,10 @@ pub struct LogWatch {
     state: watch::Sender<State>,
     following: Option<AbortOnDropHandle<()>>,
     last_package: String,
+    /// The position at the last touch.
+    pub touched_at: usize,
+    /// For each pattern, the position up to which the log has already satisfied it.
+    pub used: HashMap<String, usize>,
 }
 
 impl LogWatch {
@@ -53,6 +57,8 @@ impl LogWatch {
             state: watch::Sender::default(),
             following: None,
             last_package: String::new(),
+            touched_at: 0,
+            used: HashMap::new(),
         };
         let (true, Ok(logs)) = (wanted, driver.logs()) else { return Ok(watch) };
         match logs.follow().await {
@@ -141,11 +147,16 @@ impl LogWatch {
         self.state.borrow().dropped == 0
     }
 
-    /// The first line in which `find` gives a position. `from` is moved past what has been searched.
-    pub fn search(&self, from: &std::cell::Cell<usize>, find: impl Fn(&str) -> Option<String>) -> Option<String> {
+    /// Counts what has arrived so far.
+    pub fn position(&self) -> usize {
         let state = self.state.borrow();
-        let start = from.replace(state.dropped + state.chunks.len()).saturating_sub(state.dropped);
-        state.chunks.iter().skip(start).find_map(|chunk| find(chunk))
+        state.dropped + state.chunks.len()
+    }
+
+    /// The newest line that `find` picks from what arrived at or after `from`.
+    pub fn search(&self, from: usize, find: impl Fn(&str) -> Option<String>) -> Option<String> {
+        let state = self.state.borrow();
+        state.chunks.iter().skip(from.saturating_sub(state.dropped)).rev().find_map(|chunk| find(chunk))
     }
 }
 

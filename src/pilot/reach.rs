@@ -141,6 +141,7 @@ impl Pilot {
         self.log.peek_incident().map_or(Ok(()), Err)?;
         let began = Instant::now();
         self.recorder.count_action();
+        self.log.touched_at = self.log.position();
         let delivery = input(self).await;
         self.memory.touched(began, control);
         if delivery? == Delivery::Certain {

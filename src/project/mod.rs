@@ -77,7 +77,7 @@ impl Project {
         let values = if file.is_file() { dotenv::load(&file)? } else { Default::default() };
         values.get(name).filter(|value| !value.is_empty()).cloned().ok_or_else(|| {
             let similar = nearest(name, values.keys().map(String::as_str)).filter(|similar| *similar != name);
-            Error::usage(format!("The secret {name} is not set"))
+            Error::usage(format!("The secret {name} is not set, or is empty"))
                 .hints(similar.map(|similar| format!("Did you mean {similar}?")))
                 .hint(format!("Set it as an environment variable, or put the line {name}=… in {}.", file.display()))
         })

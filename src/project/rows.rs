@@ -99,7 +99,7 @@ fn from_csv(text: &str) -> Result<Vec<Row>> {
         let is_nameless =
             |(index, cell): (usize, &String)| !cell.is_empty() && names.get(index).is_none_or(String::is_empty);
         if cells.len() < width || cells.iter().enumerate().any(is_nameless) {
-            return Err(Error::usage(format!("has {} in line {line}, which do not fit the {} named in line {header_line}", count(cells.len(), "cell"), count(filled(header), "column")))
+            return Err(Error::usage(format!("has {} in line {line}, for the {} named in line {header_line}", count(cells.len(), "cell"), count(filled(header), "column")))
                 .hint("Give every column a name, put quotes around a value with a comma in it, and remove notes above or below the table."));
         }
         Ok(names

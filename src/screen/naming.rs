@@ -65,6 +65,13 @@ impl Scene<'_> {
         self.with_anchor(base, node, purpose).or_else(|| self.with_number(base, node, purpose))
     }
 
+    /// A target for one of `base`'s matches that stays with it when rows scroll or go, as far as one can.
+    pub fn keep_hold_of(&self, base: &Target, node: NodeId) -> Option<Target> {
+        let is_text = !self[node].is(Flags::EDITABLE) && !self[node].ticks() && self[node].list().is_some();
+        let own_label = Target::label(self[node].label()).ok().filter(|label| is_text && self.matches(label) == [node]);
+        own_label.or_else(|| self.single_out(base, node, Purpose::Read))
+    }
+
     fn means(&self, target: &Target, node: NodeId, purpose: Purpose) -> bool {
         self.choose(target, purpose).is_ok_and(|chosen| match purpose {
             Purpose::Tap if self[node].is_control() => self[chosen].control() == Some(node),
@@ -114,7 +121,10 @@ impl Scene<'_> {
         let usable = |id: &NodeId| {
             let other = &self[*id];
             let worded = other.label().chars().any(char::is_alphabetic);
+            // What is outside a list does not scroll with it, and would soon name another row.
+            let moves_along = other.list() == self[node].list();
             worded
+                && moves_along
                 && other.is_showing()
                 && !other.is(Flags::EDITABLE)
                 && !self.is_within(*id, node)

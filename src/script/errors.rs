@@ -51,6 +51,10 @@ pub fn to_failure(error: &EvalAltResult, library: &Library, file: Option<&str>) 
     if (is_call || failure.trace.is_empty()) && !is_same_line {
         failure.trace.extend(here);
     }
+    // The line to look at is the tester's own, and not one inside a standard module.
+    if failure.trace.iter().any(|location| !location.file.starts_with("std/")) {
+        failure.trace.retain(|location| !location.file.starts_with("std/"));
+    }
     failure
 }
 
@@ -81,6 +85,10 @@ fn reword(error: &EvalAltResult) -> Error {
             thrown => Error::failed(thrown.plain()),
         },
         Rhai::ErrorFunctionNotFound(signature, _) => unusable_call(signature),
+        Rhai::ErrorVariableNotFound(name, _) if name.contains("::") => {
+            Error::usage(format!("{name} has no value here"))
+                .hint("In the file that it is imported from, declare it with export const.")
+        }
         Rhai::ErrorVariableNotFound(name, _) => Error::usage(format!("{name} has no value here")).hint(
             "A function sees only its own values and the constants at the top. Pass it in, or declare it with const.",
         ),
@@ -103,6 +111,7 @@ fn reword(error: &EvalAltResult) -> Error {
         Rhai::ErrorDotExpr(said, _) => {
             let quoted: Vec<_> = said.split('\'').skip(1).step_by(2).collect();
             match quoted.as_slice() {
+                ["length" | "size" | "count", ..] => Error::usage("The length of a text or a list is .len()"),
                 [name, owner, ..] if said.starts_with("Unknown") => {
                     Error::usage(format!("There is no .{name} on {}", kind_of(owner))).hints(
                         (kind_of(owner) == "text").then(|| format!("For an element, write find_text(…).{name}.")),

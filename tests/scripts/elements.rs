@@ -287,3 +287,15 @@ fn each_gesture_arrives_as_its_kind() {
         );
     });
 }
+
+#[test]
+fn an_element_of_find_all_does_not_become_another_row_when_the_list_scrolls() {
+    both(|setup| {
+        for target in [r#"id("name")"#, r#""Add""#] {
+            let rig = setup.shop();
+            let script = format!(r#"let all = find_all({target}); swipe("up"); all[0].tap();"#);
+            rig.run(format!("{} {script}", crate::rig::SIGN_IN)).fails("Could not find");
+            assert_eq!(rig.taps().len(), 3);
+        }
+    });
+}

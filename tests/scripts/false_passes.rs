@@ -291,3 +291,16 @@ fn only_a_toast_since_the_last_touch_counts() {
         .saying("test.rhai:1:50");
     STOCK.showing(views()).run(r#"tap("Save"); expect_toast("Saved");"#).fails("needs tapline's helper");
 }
+
+#[test]
+fn one_log_line_does_not_prove_two_actions() {
+    both(|setup| {
+        let send = |phone: &mut tapline::demo::Phone| {
+            let number = phone.touches.iter().filter(|touch| touch.on == "Send").count() + 1;
+            phone.after(300, move |phone| phone.say('I', "Code", &format!("sent {number}")));
+        };
+        let rig = setup.showing([button("Send", 300).on_tap(send), button("Dead", 500)]);
+        let script = r#"tap("Send"); tap("Send"); print(expect_log("sent")); tap("Dead"); expect_log("sent");"#;
+        assert!(rig.run(script).fails("no further line").printed()[0].ends_with("sent 2"));
+    });
+}

@@ -6,6 +6,7 @@ mod apps;
 mod data;
 mod elements;
 mod evidence;
+mod examples;
 mod false_passes;
 mod flow;
 mod helper_faults;

@@ -71,6 +71,7 @@ fn a_wrong_name_or_count_is_refused_even_in_a_branch_that_never_runs() {
         &[
             "if false {\n    tapp(\"x\");\n    Tap(\"x\");\n    click(\"x\");\n    fill(\"x\");\n}",
             "fn later() { chain().tapOn(\"x\").assertVisible(\"y\"); }\nrestart_app_pkg(\"a.b\");\nlater(1);\nsleep(2);",
+            "wait(2000);\ntap(\"Cart\", 5);\ntap(\"Cart\").expect(\"Total\");\nlaunch(#{frsh: true});",
             "tap(Login);\nswipe(\"upp\");\npress(\"entr\");\nexpect(matching(\"(\"));\nprint(find_text(\"x\").txt);",
             "import \"lib/missing\" as a;\nimport \"std/phon\" as b;\nforms::submit();\nrows(\"user.csv\");\nhttp_get(\"https://example.com/\");",
             "exists(\"Sign in\");\n!exists(\"x\");\nid(\"total\").text == \"1\";\nfind_text(\"x\").tap;\ntap(0.5, 0.5);",

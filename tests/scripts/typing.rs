@@ -150,6 +150,12 @@ fn a_search_box_that_opens_another_page_is_followed_there() {
 }
 
 #[test]
+fn a_search_field_is_filled_again_after_its_results_have_changed_the_page() {
+    let script = r#"fill("Search", "mug"); fill("Search", "lamp"); expect("Desk lamp"); expect_gone("Enamel mug");"#;
+    both(|setup| _ = setup.shop().run(format!("{} {script}", crate::rig::SIGN_IN)).passes());
+}
+
+#[test]
 fn typing_with_no_field_in_focus_fails() {
     both(|setup| _ = setup.showing([field()]).run(r#"type_text("lost");"#).fails("No field had the focus"));
 }

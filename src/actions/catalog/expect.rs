@@ -162,7 +162,7 @@ pub const ACTIONS: &[Action] = &[
     },
     Action {
         name: "expect_log",
-        doc: "Waits for a line of the device's log, written during this run, that has this text in it. Gives the line.",
+        doc: "Waits for a line of the device's log, written during this run, that has this text in it, and gives the newest. Asking again needs a further line.",
         example: r#"expect_log("Signed in as");"#,
         forms: &[&[WORDING]],
         options: &[TIMEOUT],

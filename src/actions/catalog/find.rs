@@ -47,10 +47,8 @@ pub const ACTIONS: &[Action] = &[
             Box::pin(async move {
                 let target: Target = args.get("target")?;
                 let (screen, nodes) = pilot.find_all(&target).await?;
-                // A neighbour keeps an element on its row when rows above it are removed; a number does not.
                 let element = |(number, node): (usize, &NodeId)| {
-                    let named = (nodes.len() <= MOST_NAMED)
-                        .then(|| pilot.scene(&screen).single_out(&target, *node, Purpose::Read));
+                    let named = (nodes.len() <= MOST_NAMED).then(|| pilot.scene(&screen).keep_hold_of(&target, *node));
                     done(named.flatten().map_or_else(|| target.clone().narrowed(Narrowing::Nth(number)), Ok))
                 };
                 (1..).zip(&nodes).map(element).collect::<Result<_>>().map(Value::List)

@@ -134,6 +134,8 @@ enum Receiver {
     /// It may be a builder or a value.
     Unclear,
     Value(Value),
+    /// What a step such as `tap` gives, which no other step can follow.
+    Done,
 }
 
 type Fault = (Position, Error);
@@ -180,6 +182,9 @@ impl Walker<'_> {
         }
         let hint = match (name, nearest(name, self.known.variables.iter().map(String::as_str))) {
             ("True" | "False" | "TRUE" | "FALSE", _) => format!("Write {}.", name.to_lowercase()),
+            _ if self.known.modules.contains_key(name) => {
+                format!("What is imported is followed by ::, as in {name}::sign_in().")
+            }
             _ if catalog::function(name).is_some() => format!("To run it, write {name}()."),
             (_, Some(meant)) => format!("Did you mean {meant}?"),
             (_, None) => {
@@ -260,7 +265,13 @@ impl Walker<'_> {
             Expr::BoolConstant(value, _) => Value::Bool(*value),
             Expr::Array(items, _) => Value::List(items.iter().map(plain).collect()),
             Expr::Map(map, _) => {
-                Value::Map(map.0.iter().map(|(key, value)| (key.name.to_string(), plain(value))).collect())
+                // Rhai keeps the constant entries in a template, apart from those that it has to work out.
+                let worked_out =
+                    |key: &str| map.0.iter().find(|(name, _)| name.name == key).map(|(_, value)| plain(value));
+                let value = |key: &str, constant| {
+                    worked_out(key).unwrap_or_else(|| to_value(constant).unwrap_or(Value::Unknown))
+                };
+                Value::Map(map.1.iter().map(|(key, constant)| (key.to_string(), value(key, constant))).collect())
             }
             Expr::FnCall(call, at) => return self.call(call, *at, Receiver::None, &mut Vec::new()),
             Expr::Dot(link, ..) => return self.follow(self.value(&link.lhs, &mut Vec::new()), &link.rhs, faults),
@@ -356,10 +367,14 @@ impl Walker<'_> {
                 return Err(Error::usage(format!("{} cannot be part of a chain", action.name))
                     .hint("Write it on a line of its own."));
             }
+            Receiver::Done if action.is_chainable() => {
+                return Err(Error::usage(format!("{} cannot follow this step with a dot", action.name))
+                    .hint("Write each step on a line of its own, or start the row with chain()."));
+            }
             Receiver::None => action.bind(values.clone())?,
             Receiver::Value(first) => bind_after(first)?,
             // In a chain, a step may act on the element that the one before it found.
-            Receiver::Builder | Receiver::Unclear => {
+            Receiver::Builder | Receiver::Unclear | Receiver::Done => {
                 action.bind(values.clone()).or_else(|error| bind_after(Value::Unknown).map_err(|_| error))?
             }
         };
@@ -378,6 +393,7 @@ impl Walker<'_> {
             (_, _, Receiver::Unclear) => Receiver::Unclear,
             (Handler::Pure(build), ..) if is_known => Receiver::Value(build(&args)?),
             (_, "find_text" | "scroll_to_find", _) if is_known => Receiver::Value(Value::Target(args.get("target")?)),
+            (Handler::Step(_), name, _) if !["find_text", "scroll_to_find"].contains(&name) => Receiver::Done,
             _ => Receiver::Value(Value::Unknown),
         })
     }

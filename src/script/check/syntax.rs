@@ -110,7 +110,7 @@ pub fn explain(source: &Source, ParseError(cause, position): &ParseError) -> Fai
     }
     let reserved = |word: &str| {
         Error::usage(format!("{word} is a reserved word, and cannot be a name"))
-            .hint(format!("Choose another, such as my_{word}. As a key of a map, write \"{word}\"."))
+            .hint(format!("Choose another, such as my_{word}."))
     };
     let (at, error) = match &**cause {
         ParseErrorType::Reserved(word) => (index, reserved(word)),
