@@ -34,7 +34,11 @@ function wholeLogLink() {
 function logOfMoment(row) {
   const lines = logLines.filter((line) => isOfMoment(line, row));
   const missing = Math.min(row.log_to ?? Infinity, run.log.lines) - row.log_from - lines.length;
+  // What led to a failure was often logged just before its step began.
+  const before = row.error ? logLines.filter(({ number }) => number < row.log_from && number >= row.log_from - 4) : [];
   return [
+    before.length > 0 && [el("h3", "", t("Logged just before")), el("div", "log", before.map((line) => drawLogLine(line)))],
+    el("h3", "", t("Log of this moment")),
     lines.length > 0 && el("div", "log", paged(lines, (line) => drawLogLine(line), row.error ? lines.length : 0, 60)),
     missing > 0 && el("p", "aside", t("{} lines are left out", missing), " · ", wholeLogLink()),
     lines.length === 0 && missing <= 0 && el("p", "aside", t("Nothing was logged.")),

@@ -78,7 +78,7 @@ function showStep(place) {
     row.waited && [heading("Waited for"), drawWaits(row)],
     row.files && [heading("Files"),
       el("p", "links", row.files.map((href) => Object.assign(el("a", "", decodeURIComponent(href)), { href })))],
-    heading("Log of this moment"), logOfMoment(row));
+    ...logOfMoment(row));
   panel.className = toneOf(row);
   panel.scrollTop = 0;
 }

@@ -18,6 +18,7 @@ const CHINESE = new Map(Object.entries({
   "Step": "步骤", "Elements": "元素", "Log": "日志", "Script": "脚本",
   "Step {}": "第 {} 步", "at {}": "开始于 {}", "took {}": "用时 {}", "Printed": "输出", "after {}": "依赖 {}",
   "Attempt {} of {}": "第 {} 次尝试，共 {} 次", "Depends on": "依赖于", "Waited for": "等待", "Files": "文件",
+  "Logged just before": "此前的日志",
   "Log of this moment": "此刻的日志", "Nothing was logged.": "没有日志。", "No step ran.": "没有执行任何步骤。",
   "This step never ended.": "这一步没有结束。", "The script went on after this failure.": "这次失败之后脚本继续运行。",
   "Touched {}": "触摸位置 {}", "The last screen seen before this step": "这一步之前最后看到的屏幕",
