@@ -40,6 +40,10 @@ impl Folder {
         File::open(self.file(name)?).ok()
     }
 
+    pub fn size(&self, name: &str) -> Option<usize> {
+        usize::try_from(self.file(name)?.metadata().ok()?.len()).ok()
+    }
+
     /// The first `most` bytes.
     pub fn bytes(&self, name: &str, most: usize) -> Option<Vec<u8>> {
         let file = self.open(name)?;

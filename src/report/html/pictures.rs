@@ -29,16 +29,20 @@ pub struct Pictures {
 impl Pictures {
     /// `shots` has the most wanted first.
     pub fn choose(folder: &Folder, shots: &[ShotId]) -> Self {
-        let (mut pictures, mut known, mut left) = (Self::default(), HashMap::new(), BUDGET);
+        let (mut pictures, mut left) = (Self::default(), BUDGET);
+        // By size first, so that most pictures past the budget need not be read.
+        let mut known: HashMap<usize, HashMap<u64, ShotId>> = HashMap::new();
         for &shot in shots {
             let file = picture_file(shot);
-            let Some(bytes) = folder.bytes(&file, LARGEST).filter(|bytes| !bytes.is_empty()) else { continue };
-            let print = fingerprint(&bytes);
-            let picture = if let Some(twin) = known.get(&print) {
+            let Some(size) = folder.size(&file).filter(|size| *size > 0) else { continue };
+            let fits = size < LARGEST.min(left);
+            let bytes = (fits || known.contains_key(&size)).then(|| folder.bytes(&file, LARGEST)).flatten();
+            let print = bytes.as_deref().map(fingerprint);
+            let picture = if let Some(twin) = print.and_then(|print| known.get(&size)?.get(&print)) {
                 Picture::Embedded(*twin)
-            } else if bytes.len() < LARGEST.min(left) {
-                left -= bytes.len();
-                known.insert(print, shot);
+            } else if let Some(print) = print.filter(|_| fits) {
+                left -= size;
+                known.entry(size).or_default().insert(print, shot);
                 pictures.embedded.push(shot);
                 Picture::Embedded(shot)
             } else {

@@ -9,7 +9,7 @@ use crate::session::folder::tree_file;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 
-/// Counted in the bytes of the saved files, which is what takes the time. The page needs about half.
+/// Counted in the bytes of the saved files, which is what takes the time. The page needs about a third.
 const BUDGET: usize = 6 << 20;
 const LARGEST: usize = 1 << 20;
 /// Naming one element searches its whole tree, so it is charged the tree's size.
@@ -87,7 +87,7 @@ impl Tree {
         let element = |id: NodeId| {
             let node = &screen[id];
             Element(
-                node.depth,
+                screen.lineage(id).skip(1).filter(|above| is_listed(screen, *above)).count(),
                 node.short_class().to_owned(),
                 node.short_id().to_owned(),
                 node.label().chars().take(LONGEST_LABEL).collect(),
@@ -96,8 +96,15 @@ impl Tree {
                 targets.remove(&id).unwrap_or_default(),
             )
         };
-        Self { activity: screen.activity.clone(), elements: screen.showing().map(element).collect(), named }
+        let elements = screen.showing().filter(|id| is_listed(screen, *id)).map(element).collect();
+        Self { activity: screen.activity.clone(), elements, named }
     }
+}
+
+/// A box that only lays out others is left out: real apps nest them twenty deep.
+fn is_listed(screen: &Screen, id: NodeId) -> bool {
+    let node = &screen[id];
+    is_nameable(screen, id) || !node.id.is_empty() || node.is(Flags::SCROLLABLE) || node.parent().is_none()
 }
 
 fn is_nameable(screen: &Screen, id: NodeId) -> bool {

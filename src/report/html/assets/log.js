@@ -41,7 +41,7 @@ function logOfMoment(row) {
     el("h3", "", t("Log of this moment")),
     lines.length > 0 && el("div", "log", paged(lines, (line) => drawLogLine(line), row.error ? lines.length : 0, 60)),
     missing > 0 && el("p", "aside", t("{} lines are left out", missing), " · ", wholeLogLink()),
-    lines.length === 0 && missing <= 0 && el("p", "aside", t("Nothing was logged.")),
+    lines.length === 0 && missing <= 0 && el("p", "aside", t(run.log.link ? "Nothing was logged." : "This run has no log.")),
   ];
 }
 

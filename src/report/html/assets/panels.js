@@ -61,7 +61,7 @@ function showStep(place) {
   const facts = [
     row.step ? t("Step {}", `${row.step}`) : t("Printed"),
     t("at {}", duration(row.start)),
-    row.step && t("took {}", duration(row.end - row.start)),
+    row.step && row.status !== "running" && t("took {}", duration(row.end - row.start)),
     row.touch && t("Touched {}", row.touch.map(({ x, y }) => `(${x}, ${y})`).join(" → ")),
     ...row.remarks ?? [],
   ];

@@ -50,7 +50,8 @@ function drawScreen(row, marked) {
   } else {
     for (const [, , , label, box] of treeOf(shot)?.elements ?? []) {
       const words = svg("text", { x: box[0] + 8, y: (box[1] + box[3]) / 2, "font-size": width / 30 });
-      screen.append(rectangle(box, "wire"), fill(words, label.slice(0, 40)));
+      const fitting = Math.max(Math.floor((box[2] - box[0]) / (width / 52)), 0);
+      screen.append(rectangle(box, "wire"), fill(words, label.slice(0, fitting)));
     }
   }
   if (!marked || !size) return screen;

@@ -86,7 +86,7 @@ class StepList {
       fold,
       row.after && el("span", "tag", t("after {}", row.after.join(", "))),
       row.caught && !row.group && el("span", "tag toned", t("caught")),
-      el("span", "time", row.step ? duration(row.end - row.start) : ""));
+      el("span", "time", row.step && row.status !== "running" ? duration(row.end - row.start) : ""));
     Object.assign(node, { id: `row-${place}`, role: "treeitem", ariaLevel: String(depth + 1), title: printable(row.title) });
     if (row.group) node.ariaExpanded = String(!this.#folded.has(place));
     node.style.setProperty("--depth", String(Math.min(depth, 8)));
