@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs the outside programs that .ci/run needs, on Debian 12. What is already there is left alone.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+packages=(adb mksh toybox iproute2 chromium chromium-driver fonts-noto-cjk openjdk-17-jdk-headless checkstyle
+    shellcheck python3-venv gcc libc6-dev git procps)
+apt=(apt-get -qq -o DPkg::Lock::Timeout=300)
+# Always, because the scripts that unpack packages of other suites learn the mirror from apt's lists.
+"${apt[@]}" update
+DEBIAN_FRONTEND=noninteractive "${apt[@]}" install -y --no-install-recommends --no-upgrade "${packages[@]}"
+
+.ci/unpack-adbd.sh
+
+[[ -x target/tools/python/bin/pip ]] || python3 -m venv target/tools/python
+target/tools/python/bin/pip install --quiet --disable-pip-version-check -r .ci/requirements.txt
+
+if [[ ! -x target/tools/actionlint/bin/actionlint ]]; then
+    micromamba create --quiet --yes --prefix "$PWD/target/tools/actionlint" --override-channels -c conda-forge actionlint
+fi
