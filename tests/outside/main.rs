@@ -1,0 +1,18 @@
+//! tapline as a process, and against programs that are not its own.
+//!
+//! The ignored tests need what `.ci/install.sh` installs. Run them with `cargo test --test outside -- --ignored`.
+
+#[cfg(unix)]
+mod adb_server;
+#[cfg(target_os = "linux")]
+mod adbd;
+#[cfg(unix)]
+mod dropouts;
+mod helper_protocol;
+mod messages;
+#[cfg(unix)]
+mod processes;
+mod shards;
+mod suite_files;
+mod suites;
+mod support;
