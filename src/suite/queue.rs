@@ -74,12 +74,13 @@ impl Suite<'_> {
     pub fn run(&self, meta: SuiteMeta) -> SuiteMeta {
         let started = Instant::now();
         _ = meta.save(self.folder);
+        let devices = if meta.scripts.is_empty() { &[] } else { self.devices };
         let waiting = (0..meta.scripts.len()).map(|script| Job { script, retries_used: 0, restarts_used: 0 }).collect();
         let board = Board { meta, waiting, running: 0, lost: None, saved: started };
         let shared =
             Shared { board: Mutex::new(board), changed: Condvar::new(), over: self.options.cancel.child_token() };
         std::thread::scope(|scope| {
-            for device in self.devices.iter().filter(|_| !lock(&shared.board).waiting.is_empty()) {
+            for device in devices {
                 let work = || self.work(device.clone(), &shared);
                 if let Err(cause) = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work) {
                     self.watcher.note(&format!("A device is left out: {cause}"));

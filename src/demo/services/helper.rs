@@ -8,13 +8,13 @@ use crate::demo::model::Signal;
 use crate::demo::paint::Frame as Picture;
 use crate::demo::{Phone, spend};
 use crate::screen::{Flags, Node};
-use crate::wire::helper::{self, Frame, Layer, Request, ScreenRead, WindowRead, Writer};
+use crate::wire::helper::{self, Frame, Layer, Reader, Request, ScreenRead, Stroke, WindowRead, Writer};
 use crate::wire::shell::Output;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Mutex, mpsc, watch};
 use tokio::time::Instant;
 use tokio_util::sync::DropGuard;
 
@@ -22,6 +22,11 @@ const PID: i32 = 9200;
 const API_LEVEL: i32 = 34;
 /// Android sends recurring events no more often than this.
 const EVENT_GAP: Duration = Duration::from_millis(100);
+/// On a phone, a tap whose client hangs up may land or not. Here it lands, and only longer work is given up.
+const LAST_MOMENT: Duration = Duration::from_millis(250);
+const MOST_FINGERS: usize = 16;
+const TAB: i32 = 61;
+const ENTER: i32 = 66;
 
 /// Dropping it ends the simulated process.
 pub struct RunningHelper {
@@ -34,6 +39,8 @@ struct Process {
     build: String,
     killed: Cancel,
     clients: watch::Sender<usize>,
+    /// Held by the client whose input is being played.
+    turn: Mutex<()>,
 }
 
 pub async fn start(demo: &Demo, class_path: Option<String>, arguments: &[&str]) -> Output {
@@ -46,6 +53,7 @@ pub async fn start(demo: &Demo, class_path: Option<String>, arguments: &[&str]) 
         build: (*build).to_owned(),
         killed: Cancel::new(),
         clients: watch::Sender::new(0),
+        turn: Mutex::new(()),
     });
     let running = RunningHelper { process: process.clone(), _kill: process.killed.clone().drop_guard() };
     if demo.with(|phone| !Arc::ptr_eq(&phone.helper.get_or_insert(running).process, &process)) {
@@ -70,9 +78,22 @@ pub fn accept(demo: Demo, stream: DuplexStream, socket: &str) -> Option<()> {
         let (mut reader, mut writer) = tokio::io::split(stream);
         let (outbox, mut outgoing) = mpsc::unbounded_channel::<Frame>();
         let client = Client { demo, process: process.clone(), outbox };
+        let (in_order, mut waiting) = mpsc::unbounded_channel();
+        let reading = async {
+            while let Ok(frame @ Frame { id: 1.., .. }) = Frame::read(&mut reader).await {
+                match understand(&frame) {
+                    Ok(Request::Picture { longest_side, quality }) => {
+                        drop(tokio::spawn(client.clone().picture(frame.id, longest_side, quality)))
+                    }
+                    request => _ = in_order.send((frame.id, request)),
+                }
+            }
+            drop(in_order);
+            spend(LAST_MOMENT).await;
+        };
         let answering = async {
-            while let Ok(frame) = Frame::read(&mut reader).await {
-                client.answer(frame).await;
+            while let Some((id, request)) = waiting.recv().await {
+                client.answer(id, request).await;
             }
         };
         let writing = async {
@@ -83,6 +104,7 @@ pub fn accept(demo: Demo, stream: DuplexStream, socket: &str) -> Option<()> {
         // In this order, so that the reply to `QUIT` is written before the end is noticed.
         tokio::select! {
             biased;
+            () = reading => {}
             () = answering => {}
             () = client.forward_events() => {}
             () = writing => {}
@@ -91,6 +113,39 @@ pub fn accept(demo: Demo, stream: DuplexStream, socket: &str) -> Option<()> {
         process.clients.send_modify(|count| *count -= 1);
     });
     Some(())
+}
+
+/// The request, or why it is refused unseen.
+fn understand(frame: &Frame) -> Result<Request, &'static str> {
+    let is_playable = |strokes: &[Stroke]| {
+        let samples = || strokes.iter().flatten();
+        [0].into_iter().chain(samples().map(|sample| sample.ms)).is_sorted()
+            && samples().all(|sample| sample.fingers.len() <= MOST_FINGERS)
+    };
+    let has_key = |letter| matches!(letter, ' '..='~' | '\t' | '\n');
+    match Request::from_frame(frame).map_err(|_| "a request that cannot be read")? {
+        // Reading replaces what is not UTF-8, so such a text does not come out as it went in.
+        Request::Type(text) | Request::SetText(text) | Request::SetClipboard(text)
+            if Reader(&frame.body).bytes().ok() != Some(text.as_bytes()) =>
+        {
+            Err("the text is not UTF-8")
+        }
+        Request::Picture { longest_side: ..0, .. } | Request::Picture { quality: ..0 | 101.., .. } => {
+            Err("there is no such size or quality")
+        }
+        Request::Touch(strokes) if !is_playable(&strokes) => Err("no hand could make this touch"),
+        Request::Key { code: ..=0, .. } => Err("there is no such key"),
+        Request::Type(text) if !text.chars().all(has_key) => Err("a character has no keys"),
+        request => Ok(request),
+    }
+}
+
+fn type_letter(phone: &mut Phone, letter: char) {
+    match letter {
+        '\t' => phone.press(TAB),
+        '\n' => phone.press(ENTER),
+        _ => phone.type_char(letter),
+    }
 }
 
 #[derive(Clone)]
@@ -124,23 +179,19 @@ impl Client {
         }
     }
 
-    async fn answer(&self, frame: Frame) {
+    async fn answer(&self, id: i32, request: Result<Request, &'static str>) {
         let mut body = Writer::default();
-        let done = match Request::from_frame(&frame) {
-            Ok(Request::Picture { longest_side, quality }) => {
-                return drop(tokio::spawn(self.clone().picture(frame.id, longest_side, quality)));
-            }
-            Ok(request) => self.perform(request, &mut body).await,
-            Err(_) => Err("a request that cannot be read"),
-        };
-        match done {
-            Ok(()) => self.send(frame.id, helper::DONE, &mut body),
-            Err(reason) => self.send(frame.id, helper::REFUSED, body.bytes(reason)),
+        match async { self.perform(request?, &mut body).await }.await {
+            Ok(()) => self.send(id, helper::DONE, &mut body),
+            Err(reason) => self.send(id, helper::REFUSED, body.bytes(reason)),
         }
     }
 
     async fn perform(&self, request: Request, body: &mut Writer) -> Result<(), &'static str> {
         let demo = &self.demo;
+        let is_input =
+            matches!(request, Request::Touch(_) | Request::Key { .. } | Request::Type(_) | Request::SetText(_));
+        let _turn = if is_input { Some(self.process.turn.lock().await) } else { None };
         match request {
             Request::Hello => _ = body.bytes(&self.process.build).int(PID).int(API_LEVEL),
             Request::Read => {
@@ -152,8 +203,7 @@ impl Client {
             }
             Request::Touch(strokes) => screen_commands::play(demo, &strokes).await,
             Request::Key { code, .. } => demo.with(|phone| phone.press(code)),
-            Request::Type(text) if text.is_ascii() => demo.with(|phone| text.chars().for_each(|c| phone.type_char(c))),
-            Request::Type(_) => return Err("a character has no keys"),
+            Request::Type(text) => demo.with(|phone| text.chars().for_each(|letter| type_letter(phone, letter))),
             Request::SetText(text) => {
                 demo.with(|phone| phone.replace_focused_text(&text)).then_some(()).ok_or("no field took the text")?
             }

@@ -247,7 +247,7 @@ async fn bad_requests_are_refused_before_anything_is_done(kind: Kind) {
         raw(4, Writer::default().int(i32::MAX)),
         raw(9, Writer::default().int(-1)),
         raw(9, Writer::default().bytes(b"\xff")),
-        Request::Key { code: -1, meta: 0 }.to_frame(1),
+        Request::Key { code: 0, meta: 0 }.to_frame(1),
         Request::Picture { longest_side: -1, quality: 0 }.to_frame(1),
         Request::Picture { longest_side: 0, quality: 101 }.to_frame(1),
         after_a_good_stroke(Vec::new()),
