@@ -43,10 +43,10 @@ impl Shards {
             Error::usage(format!("{} and {} {what}", other.display(), folder.display()))
                 .hint("Name the folders of one run of one suite.")
         };
-        if let Some((other, first)) = self.found.values().next() {
-            if shard.count != self.count || meta.selection != first.selection || meta.commit != first.commit {
-                return Err(both(other, "are shards of different suites or commits"));
-            }
+        if let Some((other, first)) = self.found.values().next()
+            && (shard.count != self.count || meta.selection != first.selection || meta.commit != first.commit)
+        {
+            return Err(both(other, "are shards of different suites or commits"));
         }
         match self.found.get(&shard.number) {
             Some((_, same)) if *same == meta => {}

@@ -167,8 +167,11 @@ impl Suite<'_> {
             Err(Error::failed("tapline itself broke down in this script")
                 .hint("Please report it, with the message above."))
         });
-        let (attempt, has_acted, own_retries) =
-            ran.unwrap_or_else(|error| (Attempt::never_started(error), true, Some(0)));
+        let (attempt, has_acted, own_retries) = ran.unwrap_or_else(|error| {
+            // A disk with no room for its folder says nothing about the script.
+            let status = if error.code == Code::Io { Status::Error } else { Status::Failed };
+            (Attempt { status, ..Attempt::never_started(error) }, true, Some(0))
+        });
         let code = attempt.failure.as_ref().map(|failure| failure.error.code);
         let restarts = code == Some(Code::Device) && !has_acted && job.restarts_used < FREE_RESTARTS;
         let retries = !restarts

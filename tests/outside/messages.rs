@@ -90,6 +90,15 @@ mod from_the_real_server {
         ended.exits(5).says("R58M123 is not attached").says(&format!("--device {}", phone.serial));
     }
 
+    #[test]
+    #[ignore = "needs adb"]
+    fn one_missing_device_among_several_is_told_and_the_others_take_its_share() {
+        let lab = Lab::new();
+        let phone = lab.phone();
+        let ended = with_script(&lab).tapline(&format!("run tests --device R58M123 --device {}", phone.serial)).run();
+        ended.exits(0).says("R58M123 is not attached").says("1 passed");
+    }
+
     /// A phone that knows none of the server's keys, and whose owner never answers the prompt.
     fn demand_authorisation(listener: &TcpListener) -> std::io::Result<()> {
         const AUTH: u32 = u32::from_le_bytes(*b"AUTH");

@@ -49,6 +49,8 @@ fn merge_names_a_missing_shard_and_counts_its_scripts_as_unknown() {
     workspace.tapline("merge artifacts").run().exits(5).says("Shard 1 is missing");
     let expected = ["tests/001.rhai error", "tests/002.rhai passed", "tests/003.rhai error"];
     assert_eq!(verdicts(&workspace.suite("reports")), expected);
+    workspace.tapline("run --device demo --out rest --failed").arg(workspace.only_folder("reports")).run().exits(0);
+    assert_eq!(files(&workspace, "rest"), ["tests/001.rhai", "tests/003.rhai"]);
 }
 
 #[test]

@@ -86,10 +86,10 @@ fn an_outside_parser_reads_the_junit_file_whatever_a_failure_says() {
     }
 }
 
-/// Runs tapline with a tmpfs of `size` as `reports`, in a mount namespace that ends with it.
+/// Runs tapline with a tmpfs of this `limit` as `reports`, in a mount namespace that ends with it.
 #[cfg(target_os = "linux")]
-fn run_on_small_disk(workspace: &Workspace, size: &str, path: &str) -> crate::support::Ended {
-    let mount = format!(r#"mkdir -p reports && mount -t tmpfs -o size={size} tmpfs reports && exec "$@""#);
+fn run_on_small_disk(workspace: &Workspace, limit: &str, path: &str) -> crate::support::Ended {
+    let mount = format!(r#"mkdir -p reports && mount -t tmpfs -o {limit} tmpfs reports && exec "$@""#);
     let mut command = workspace.command("unshare");
     command.args(["--mount", "sh", "-c", &mount, "sh", env!("CARGO_BIN_EXE_tapline")]);
     command.args(["run", path, "--device", "demo", "--junit", "results.xml"]).run()
@@ -101,11 +101,21 @@ fn run_on_small_disk(workspace: &Workspace, size: &str, path: &str) -> crate::su
 fn a_full_disk_is_named_and_changes_no_verdict() {
     let workspace = Workspace::new();
     workspace.write_scripts(3, |number| if number == 3 { "expect_equal(1, 2);" } else { PASSES }.into());
-    for size in ["4k", "32k"] {
+    for size in ["size=4k", "size=32k"] {
         for (path, code, verdict) in [("tests/001.rhai", 0, "assed"), ("tests", 1, "2 passed, 1 failed")] {
             let ended = run_on_small_disk(&workspace, size, path).exits(code).says(verdict).never_says("panicked");
             ended.says("Could not write reports/").says("No space left on device");
         }
         assert!(std::fs::read_to_string(workspace.path("results.xml")).unwrap().contains(r#"tests="3""#));
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs root, to mount a tmpfs"]
+fn scripts_with_no_room_for_a_folder_are_unknown_and_not_failed() {
+    let workspace = Workspace::new();
+    workspace.write_scripts(2, |_| PASSES.into());
+    run_on_small_disk(&workspace, "nr_inodes=4", "tests").exits(5).says("No space left on device").says("2 unknown");
+    run_on_small_disk(&workspace, "nr_inodes=1", "tests").exits(1).says("No space left on device").says("--out DIR");
 }

@@ -31,12 +31,13 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// A loopback port that nothing listens on, and that the system gives to nobody else meanwhile.
+/// A loopback port that nothing listens on.
 ///
-/// On Linux, a server that is told its number can still listen there.
+/// On Linux it stays bound, so that only a server that is told its number gets it. Other systems would keep that
+/// server out too, or leave a connection to the port unanswered.
 pub struct Port {
     pub number: u16,
-    _held: TcpSocket,
+    _held: Option<TcpSocket>,
 }
 
 impl Port {
@@ -44,7 +45,7 @@ impl Port {
         let socket = TcpSocket::new_v4().unwrap();
         socket.bind((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
         socket.set_reuseaddr(true).unwrap();
-        Self { number: socket.local_addr().unwrap().port(), _held: socket }
+        Self { number: socket.local_addr().unwrap().port(), _held: cfg!(target_os = "linux").then_some(socket) }
     }
 
     pub fn address(&self) -> String {
