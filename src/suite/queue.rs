@@ -74,12 +74,13 @@ impl Suite<'_> {
     pub fn run(&self, meta: SuiteMeta) -> SuiteMeta {
         let started = Instant::now();
         _ = meta.save(self.folder);
+        let devices = if meta.scripts.is_empty() { &[] } else { self.devices };
         let waiting = (0..meta.scripts.len()).map(|script| Job { script, retries_used: 0, restarts_used: 0 }).collect();
         let board = Board { meta, waiting, running: 0, lost: None, saved: started };
         let shared =
             Shared { board: Mutex::new(board), changed: Condvar::new(), over: self.options.cancel.child_token() };
         std::thread::scope(|scope| {
-            for device in self.devices.iter().filter(|_| !lock(&shared.board).waiting.is_empty()) {
+            for device in devices {
                 let work = || self.work(device.clone(), &shared);
                 if let Err(cause) = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work) {
                     self.watcher.note(&format!("A device is left out: {cause}"));
@@ -166,8 +167,11 @@ impl Suite<'_> {
             Err(Error::failed("tapline itself broke down in this script")
                 .hint("Please report it, with the message above."))
         });
-        let (attempt, has_acted, own_retries) =
-            ran.unwrap_or_else(|error| (Attempt::never_started(error), true, Some(0)));
+        let (attempt, has_acted, own_retries) = ran.unwrap_or_else(|error| {
+            // A disk with no room for its folder says nothing about the script.
+            let status = if error.code == Code::Io { Status::Error } else { Status::Failed };
+            (Attempt { status, ..Attempt::never_started(error) }, true, Some(0))
+        });
         let code = attempt.failure.as_ref().map(|failure| failure.error.code);
         let restarts = code == Some(Code::Device) && !has_acted && job.restarts_used < FREE_RESTARTS;
         let retries = !restarts
