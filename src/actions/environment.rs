@@ -24,8 +24,11 @@ pub struct Environment {
 pub struct Accounts {
     /// This shard's number from 0, and how many there are. Each has its own rows.
     shard: (usize, usize),
-    in_use: Arc<(Mutex<BTreeSet<(String, usize)>>, Condvar)>,
+    in_use: Arc<(Mutex<BTreeSet<Lease>>, Condvar)>,
 }
+
+/// A pool's file, and a row of it.
+type Lease = (String, usize);
 
 impl Accounts {
     pub fn for_shard(index: usize, count: usize) -> Self {

@@ -102,7 +102,7 @@ impl Camera {
     }
 
     pub fn witness_next(&mut self, step: Option<StepId>) {
-        self.waiting.extend(step.filter(|_| self.recorder.saves_evidence()));
+        self.waiting.extend(step.filter(|step| self.recorder.saves_evidence() && self.waiting.last() != Some(step)));
     }
 
     /// `still_since` is from when on a picture shows this very screen, if it is at rest.

@@ -190,10 +190,10 @@ impl Pilot {
 
     /// Waits out the last touch, because a crash that it causes still fails the run.
     pub async fn conclude(&mut self) -> Result<()> {
-        if self.log.is_following() && self.memory.awaits_reaction() || self.camera.wants_a_still_screen() {
-            if let Some(screen) = self.calm().await? {
-                self.camera.witness(None, &screen, self.memory.still_since());
-            }
+        if (self.log.is_following() && self.memory.awaits_reaction() || self.camera.wants_a_still_screen())
+            && let Some(screen) = self.calm().await?
+        {
+            self.camera.witness(None, &screen, self.memory.still_since());
         }
         match self.log.catch_up().await {
             Err(error) if error.code == Code::Device => return Err(error),
@@ -207,10 +207,10 @@ impl Pilot {
 
     /// Puts the device's settings back, and hands over the last of the evidence.
     pub async fn stop(&mut self) {
-        if let Ok(system) = self.driver.system() {
-            if let Err(error) = system.restore().await {
-                self.recorder.note(&format!("A setting of the phone could not be put back: {}", error.message));
-            }
+        if let Ok(system) = self.driver.system()
+            && let Err(error) = system.restore().await
+        {
+            self.recorder.note(&format!("A setting of the phone could not be put back: {}", error.message));
         }
         self.camera.finish().await;
         self.pass_on_notes();

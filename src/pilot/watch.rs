@@ -73,6 +73,9 @@ impl Pilot {
         let (mut first, mut missed, mut failures) = (None::<Arc<Screen>>, None::<Missed>, 0);
         let mut remembered = self.memory.fresh_sight();
         let mut since = began;
+        // A brief wait inside a step still has the whole step's time to get one good read.
+        let reads_until =
+            if wait.need == Need::Calm { wait.deadline } else { wait.deadline.max(began + self.timeout()) };
         loop {
             let is_new = remembered.is_none();
             changes.iter_mut().for_each(|changes| changes.mark_unchanged());
@@ -89,7 +92,8 @@ impl Pilot {
                 Err(error) => {
                     failures += 1;
                     // What was missing earlier may be there by now, so a late failure decides nothing.
-                    if is_late && (failures >= READS_AFTER_FAILURE || Instant::now() >= wait.deadline + GRACE * 8) {
+                    let allowed = if failures >= READS_AFTER_FAILURE { Duration::ZERO } else { GRACE * 8 };
+                    if Instant::now() >= reads_until + allowed {
                         return Err(error);
                     }
                     tokio::time::sleep(QUICK_LOOK).await;
@@ -103,9 +107,10 @@ impl Pilot {
                 Ok(node) => return self.accept(sight.screen, node).await.map(Ok),
                 Err(miss) => miss,
             };
-            let first = first.get_or_insert_with(|| sight.screen.clone());
+            // The page that was still sliding in when the wait began is no change.
+            first = first.or_else(|| self.memory.still_since().map(|_| sight.screen.clone()));
             let screen_changed = missed.as_ref().is_some_and(|missed| missed.screen_changed)
-                || !first.steady_labels().eq(sight.screen.steady_labels());
+                || first.as_ref().is_some_and(|first| !first.steady_labels().eq(sight.screen.steady_labels()));
             let is_caution = miss.is_caution();
             let latest = Missed { miss, screen: sight.screen.clone(), timeout: wait.timeout, screen_changed };
             let out_of_time =

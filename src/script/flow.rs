@@ -39,15 +39,27 @@ impl Chain {
 
 /// What `graph()` gives: whether each step passed, and the failures that nobody has been told of yet.
 #[derive(Clone, Default)]
-pub struct Graph(Rc<RefCell<(Vec<(String, bool)>, Vec<Failure>)>>);
+pub struct Graph(Rc<RefCell<Results>>);
+
+#[derive(Default)]
+struct Results {
+    passed: Vec<(String, bool)>,
+    failures: Vec<Failure>,
+}
 
 impl Graph {
     pub fn take_failures(&self) -> Vec<Failure> {
-        std::mem::take(&mut self.0.borrow_mut().1)
+        std::mem::take(&mut self.0.borrow_mut().failures)
     }
 
     pub fn finish(self) -> Outcome<()> {
-        self.take_failures().into_iter().next().map_or(Ok(()), |first| Err(raise(first)))
+        let mut failures = self.take_failures().into_iter();
+        let Some(mut first) = failures.next() else { return Ok(()) };
+        first
+            .error
+            .hints
+            .extend(failures.map(|other| format!("Another step of the graph failed too: {}", other.error.message)));
+        Err(raise(first))
     }
 }
 
@@ -195,7 +207,7 @@ impl Call<'_> {
     }
 
     fn graph_step(&self, graph: Graph) -> Result<Dynamic, Stop> {
-        let (name, after, earlier) = (self.name()?, self.after(), graph.0.borrow().0.clone());
+        let (name, after, earlier) = (self.name()?, self.after(), graph.0.borrow().passed.clone());
         let names: Vec<_> = earlier.iter().map(|(name, _)| name.as_str()).collect();
         if names.contains(&name.as_str()) {
             return Err(self.fail(Error::usage(format!("The graph already has a step called {}", quoted(&name)))));
@@ -219,13 +231,13 @@ impl Call<'_> {
             None => match self.run("step", name.clone(), after, || Ok(())) {
                 Ok(_) => true,
                 Err(Stop::Failed(failure)) if !failure.error.code.is_fatal() => {
-                    graph.0.borrow_mut().1.push(failure);
+                    graph.0.borrow_mut().failures.push(failure);
                     false
                 }
                 Err(stop) => return Err(stop),
             },
         };
-        graph.0.borrow_mut().0.push((name, passed));
+        graph.0.borrow_mut().passed.push((name, passed));
         Ok(Dynamic::from(graph))
     }
 

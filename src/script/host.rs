@@ -81,7 +81,7 @@ impl Shared {
         if self.printed.get() > MOST_PRINTED_BYTES {
             return endless(format!("The script printed more than the limit of {} MB", MOST_PRINTED_BYTES >> 20));
         }
-        if operations % 256 != 0 {
+        if !operations.is_multiple_of(256) {
             return Ok(());
         }
         let _clock = self.runtime.enter();
@@ -174,7 +174,8 @@ impl Host {
         self.performer().set_bounds(bounds);
         let mut failures = Vec::new();
         for Cleanup { block, place, context } in self.shared.cleanups.take().into_iter().rev() {
-            (self.shared.operations.set(0), self.shared.printed.set(0));
+            self.shared.operations.set(0);
+            self.shared.printed.set(0);
             let group = Group { action: "cleanup", title: "Clean-up".to_owned(), place, after: Vec::new() };
             let stop =
                 flow::run_group(&self.shared, &context.create_context(&self.engine), &block, group, || Ok(())).err();

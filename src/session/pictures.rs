@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-/// The longest side of a step's picture: sharp in the report, and about 25 KB.
-pub const STEP_PICTURE_SIDE: u16 = 960;
-const JPEG_QUALITY: u8 = 70;
+/// The longest side of a step's picture: sharp in the report, and small enough for a report to be mailed.
+pub const STEP_PICTURE_SIDE: u16 = 800;
+const JPEG_QUALITY: u8 = 60;
 const BLANK: Rgb<u8> = Rgb([0x33, 0x33, 0x3d]);
 
 pub enum Job {

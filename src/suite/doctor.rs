@@ -61,7 +61,7 @@ impl Doctor<'_> {
     async fn try_driver(
         &mut self,
         android: &Android,
-        subjects: [&'static str; 3],
+        subjects: [&'static str; 2],
         on_failure: Status,
     ) -> Option<Screen> {
         let screen = self
@@ -71,7 +71,6 @@ impl Doctor<'_> {
             .await;
         let picture = android.picture(PictureSize::Within(STEP_PICTURE_SIDE), tokio::sync::oneshot::channel().0);
         self.check(subjects[1], Status::Error, picture, |bytes| format!("{} KB", bytes.len() >> 10)).await;
-        self.check(subjects[2], Status::Failed, android.press(HARMLESS_KEY), |_| "allowed".to_owned()).await.map(drop);
         screen
     }
 
@@ -85,7 +84,7 @@ impl Doctor<'_> {
             }
         };
         let android = self.check("helper", Status::Error, start, |_| "started and proved itself".to_owned()).await?;
-        self.try_driver(&android, ["helper read", "helper picture", "helper input"], Status::Error).await
+        self.try_driver(&android, ["helper read", "helper picture"], Status::Error).await
     }
 }
 
@@ -121,9 +120,10 @@ pub async fn examine(
         Pilot::start(stock.clone(), Recorder::unsaved(Box::new(())), Settings::default()).await?.prove_log().await
     };
     doctor.check("log", Status::Error, log, |()| "arrives".to_owned()).await;
+    doctor.check("input", Status::Failed, stock.press(HARMLESS_KEY), |_| "allowed".to_owned()).await;
     // The stock dump comes first, because a running helper keeps it out.
     crate::device::android::helper::dismiss_if_idle(&adb).await;
-    let dumped = doctor.try_driver(&stock, ["stock dump", "stock picture", "stock input"], Status::Error).await;
+    let dumped = doctor.try_driver(&stock, ["stock dump", "stock picture"], Status::Error).await;
     let read = if use_helper { doctor.try_helper(&adb).await } else { None };
     let comparison = async {
         match (&dumped, &read) {

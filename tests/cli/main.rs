@@ -49,12 +49,9 @@ impl Folder {
 
     #[track_caller]
     fn json(&self, arguments: &[&str], code: i32) -> Value {
-        serde_json::from_str(&self.typed(
-            &[arguments, &["--device", "capture:screen.xml", "--json"]].concat(),
-            "",
-            code,
-        ))
-        .unwrap()
+        let said = self.typed(&[arguments, &["--device", "capture:screen.xml", "--json"]].concat(), "", code);
+        // Notes follow on the error stream.
+        serde_json::from_str(said.lines().next().unwrap()).unwrap()
     }
 
     fn read(&self, name: &str) -> String {

@@ -94,6 +94,6 @@ fn a_shell_command_that_fails_or_never_ends_fails_the_step() {
 fn a_phone_that_stops_answering_ends_the_run_as_unknown() {
     let rig = STOCK.showing([crate::rig::button("Go", 300)]);
     rig.cable.rewrite(|service| service.contains("input tap").then(|| "shell,v2,raw:sleep 9999".to_owned()));
-    rig.run(r#"retry(|| tap("Go"));"#).is_unknown("did not answer within 20 s");
+    rig.run(r#"retry(|| tap("Go"));"#).ends_unknown("did not answer within 20 s");
     assert_eq!(rig.cable.sent("input tap").len(), 1);
 }

@@ -180,7 +180,7 @@ fn a_flood_of_log_lines_is_kept_whole_on_disk_and_proves_no_absence_once_memory_
     let rig = STOCK.showing([button("Go", 300).on_tap(|phone| flood(phone, 40))]);
     let outcome = rig
         .run(r#"tap("Go"); expect_log("the needle"); expect_no_log("absent");"#)
-        .is_unknown("longer than the 16 MB that can be searched");
+        .ends_unknown("longer than the 16 MB that can be searched");
     assert_eq!(outcome.read("logcat/logcat.txt").matches("Chatty").count(), 41 * 5000);
     assert!(outcome.read("report.html").len() < 10 << 20);
 }

@@ -38,8 +38,8 @@ fn throw_exit_and_false_fail_the_run() {
 #[test]
 fn a_script_that_performs_no_step_says_that_nothing_ran() {
     let rig = STOCK.showing([button("Go", 300)]);
-    rig.run("// later").is_refused("Nothing would run");
-    rig.run(r#"fn main() { tap("Go"); }"#).is_refused("It defines main and never calls it");
+    rig.run("// later").gets_refused("Nothing would run");
+    rig.run(r#"fn main() { tap("Go"); }"#).gets_refused("It defines main and never calls it");
     assert!(rig.cable.sent("").is_empty());
     rig.run(r#"if false { tap("Go"); } print("done");"#).fails("Nothing ran");
 }
@@ -70,7 +70,7 @@ fn an_unplugged_phone_satisfies_no_absence() {
             let plug = rig.cable.plug.clone();
             rig.after(4000, move || plug.cancel());
             let outcome =
-                rig.run(format!(r#"expect("Ready"); wait(5); {step}"#)).is_unknown("The connection to test was lost");
+                rig.run(format!(r#"expect("Ready"); wait(5); {step}"#)).ends_unknown("The connection to test was lost");
             assert_eq!(outcome.status.unwrap().exit_code(), 5);
         }
     });
@@ -87,7 +87,7 @@ fn a_failed_dump_is_neither_an_empty_screen_nor_the_last_one() {
             dumps > 1
         });
         rig.cable.rewrite(|service| Some(service.replace("rm -f", "true")));
-        rig.run(format!(r#"expect("Ready"); wait(1); {step}"#)).is_unknown("The screen never stopped moving");
+        rig.run(format!(r#"expect("Ready"); wait(1); {step}"#)).ends_unknown("The screen never stopped moving");
     }
 }
 
@@ -96,7 +96,7 @@ fn a_dead_log_satisfies_no_expectation_about_it() {
     both(|setup| {
         for step in [r#"expect_no_log("Error");"#, r#"expect_log("Error");"#] {
             let rig = setup.showing([button("Go", 300).on_tap(|phone| phone.log.drop_followers())]);
-            rig.run(format!(r#"tap("Go"); {step}"#)).is_unknown("log is not arriving");
+            rig.run(format!(r#"tap("Go"); {step}"#)).ends_unknown("log is not arriving");
         }
     });
 }
@@ -179,10 +179,10 @@ fn a_line_logged_before_the_run_does_not_match() {
 #[test]
 fn a_misspelt_option_attribute_or_setting_offers_the_nearest() {
     let rig = STOCK.showing([button("Go", 300)]);
-    rig.run(r#"tap("Go", #{timout: 3});"#).is_refused("Did you mean timeout?");
+    rig.run(r#"tap("Go", #{timout: 3});"#).gets_refused("Did you mean timeout?");
     rig.run(r#"let options = #{timout: 3}; tap("Go", options);"#).fails("Did you mean timeout?");
-    rig.run(r#"tap("[txt=Go]");"#).is_refused("Did you mean text?");
-    rig.run("//! tag: smoke\ntap(\"Go\");").is_refused("Did you mean tags?");
+    rig.run(r#"tap("[txt=Go]");"#).gets_refused("Did you mean text?");
+    rig.run("//! tag: smoke\ntap(\"Go\");").gets_refused("Did you mean tags?");
     assert!(rig.taps().is_empty());
 }
 
@@ -272,7 +272,7 @@ fn nothing_catches_a_crash_a_lost_device_an_interruption_or_a_skip() {
             {
                 rig.after(3000, move || stop.cancel());
             }
-            unplugged.run(script(r#"expect("Nowhere");"#)).is_unknown("was lost");
+            unplugged.run(script(r#"expect("Nowhere");"#)).ends_unknown("was lost");
             interrupted.run(script(r#"expect("Nowhere");"#)).ends(Some(Status::Interrupted), "");
             skipped.run(script(r#"skip("not today");"#)).ends(Some(Status::Skipped), "not today");
             assert_eq!([crashed, unplugged, interrupted, skipped].map(|rig| rig.taps().len()), [1, 0, 0, 0]);

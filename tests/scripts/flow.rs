@@ -114,7 +114,7 @@ fn a_script_that_would_never_end_stops_at_a_stated_limit_with_a_report() {
 fn an_import_cycle_is_named() {
     let rig = letters();
     rig.file("lib/a.rhai", "import \"lib/b\" as b;").file("lib/b.rhai", "import \"lib/a\" as a;");
-    rig.run("import \"lib/a\" as a; tap(\"A\");").is_refused("in a circle: lib/a.rhai → lib/b.rhai → lib/a.rhai");
+    rig.run("import \"lib/a\" as a; tap(\"A\");").gets_refused("in a circle: lib/a.rhai → lib/b.rhai → lib/a.rhai");
     rig.run("let name = \"lib/a\"; import name as a; tap(\"A\");").fails("in a circle");
 }
 
@@ -125,12 +125,12 @@ fn imports_and_data_files_cannot_leave_the_project() {
     let path = tapline::base::text::quoted(&outside.path().join("x.rhai").to_string_lossy().replace('\\', "/"));
     for script in [format!("import {path} as x;"), format!("rows({path});"), "import \"lib/../../x\" as x;".to_owned()]
     {
-        rig.run(format!("{script} tap(\"A\");")).is_refused("is outside the project");
+        rig.run(format!("{script} tap(\"A\");")).gets_refused("is outside the project");
     }
     rig.run(format!("let file = {path}; install(file);")).fails("is outside the project");
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(outside.path(), rig.folder.path().join("link")).unwrap();
-        rig.run("rows(\"link/x.rhai\"); tap(\"A\");").is_refused("is outside the project");
+        rig.run("rows(\"link/x.rhai\"); tap(\"A\");").gets_refused("is outside the project");
     }
 }

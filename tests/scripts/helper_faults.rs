@@ -75,7 +75,7 @@ fn a_touch_that_arrived_as_the_helper_died_is_not_repeated() {
 #[test]
 fn a_touch_that_may_have_been_lost_is_neither_repeated_nor_passed() {
     let rig = at_request(3, HelperFault::DiesBefore, |request| matches!(request, Request::Touch(_)));
-    rig.run(SIGN_IN).is_unknown("It was not repeated");
+    rig.run(SIGN_IN).ends_unknown("It was not repeated");
     assert_eq!(rig.taps(), TAPS[..2]);
 }
 

@@ -55,7 +55,7 @@ fn messages(scripts: &[&str], is_refused: bool) -> String {
     let told = |script: &&str| {
         let rig = rig();
         let outcome = rig.file("users.csv", "Email,Name\na@b.c,Ada").run(script);
-        let outcome = if is_refused { outcome.is_refused("") } else { outcome.fails("") };
+        let outcome = if is_refused { outcome.gets_refused("") } else { outcome.fails("") };
         assert!(
             rig.taps().is_empty() && rig.text_of("pin").is_empty() && rig.cable.sent("").is_empty() == is_refused,
             "{script}"
@@ -135,7 +135,7 @@ fn what_rhai_would_get_wrong_in_silence_is_an_error() {
 fn a_gbk_file_is_named_as_the_cause() {
     rig()
         .run(b"back();\ntap(\"\xb5\xc7\xc2\xbc\");")
-        .is_refused("is not saved as UTF-8 (see line 2)")
+        .gets_refused("is not saved as UTF-8 (see line 2)")
         .saying("It may be GBK");
 }
 
@@ -143,9 +143,11 @@ fn a_gbk_file_is_named_as_the_cause() {
 fn a_script_past_the_limits_of_size_and_nesting_is_refused() {
     let thread = std::thread::Builder::new().stack_size(tapline::script::STACK_SIZE);
     let run_all = || {
-        rig().run("back();\n".repeat(300_000)).is_refused("larger than the limit of 2 MB");
-        rig().run(format!("print({}1{});", "(".repeat(100_000), ")".repeat(100_000))).is_refused("nested more deeply");
-        rig().run(format!("chain(){};", ".back()".repeat(50_000))).is_refused("nested more deeply");
+        rig().run("back();\n".repeat(300_000)).gets_refused("larger than the limit of 2 MB");
+        rig()
+            .run(format!("print({}1{});", "(".repeat(100_000), ")".repeat(100_000)))
+            .gets_refused("nested more deeply");
+        rig().run(format!("chain(){};", ".back()".repeat(50_000))).gets_refused("nested more deeply");
     };
     thread.spawn(run_all).unwrap().join().unwrap();
 }

@@ -75,7 +75,7 @@ fn a_still_button_beside_a_stopwatch_needs_no_wait_with_the_helper_and_is_explai
                 .collect();
             assert!(ended[1] - ended[0] < 50, "{ended:?} on the simulated clock");
         } else {
-            outcome.is_unknown("The screen never stopped moving").saying("a stopwatch");
+            outcome.ends_unknown("The screen never stopped moving").saying("a stopwatch");
         }
         assert_eq!(rig.taps().len(), usize::from(setup.helper));
     });

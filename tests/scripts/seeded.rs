@@ -55,7 +55,7 @@ fn shaky_phone(setup: Setup, seed: u64, defect: Option<Defect>) -> Rig {
     let mut app = shop::app();
     if let Some((activity, plant)) = defect {
         app.on_page = Some(Arc::new(move |phone| {
-            phone.page().is_some_and(|page| page.activity == activity).then(|| plant(phone)).unwrap_or_default()
+            if phone.page().is_some_and(|page| page.activity == activity) { plant(phone) } else { Default::default() }
         }));
     }
     let rig = setup.phone(costs, vec![app]);

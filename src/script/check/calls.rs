@@ -162,6 +162,12 @@ impl Walker<'_> {
                 }));
             }
             [.., ASTNode::Expr(Expr::FnCall(call, at))] => _ = self.call(call, *at, Receiver::None, &mut faults),
+            // After `[…]`, Rhai keeps the index where the start of a row would be.
+            [.., ASTNode::Expr(Expr::Index(link, ..)), ASTNode::Expr(rest @ Expr::Dot(next, ..))]
+                if std::ptr::eq(&link.rhs, *rest) =>
+            {
+                self.follow(Receiver::Unclear, &next.rhs, &mut faults);
+            }
             // The links of a row of dots are checked together, from its start.
             [.., parent, ASTNode::Expr(dots @ Expr::Dot(..))] if !continues(parent, dots) => {
                 _ = self.value(dots, &mut faults)

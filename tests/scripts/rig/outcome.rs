@@ -67,12 +67,12 @@ impl Outcome {
     }
 
     #[track_caller]
-    pub fn is_unknown(self, words: &str) -> Self {
+    pub fn ends_unknown(self, words: &str) -> Self {
         self.ends(Some(Status::Error), words)
     }
 
     #[track_caller]
-    pub fn is_refused(self, words: &str) -> Self {
+    pub fn gets_refused(self, words: &str) -> Self {
         self.ends(None, words)
     }
 

@@ -21,7 +21,7 @@ use std::time::Duration;
 use tokio::sync::{OnceCell, oneshot, watch};
 use tokio::time::Instant;
 
-const JPEG_QUALITY: i32 = 70;
+const JPEG_QUALITY: i32 = 60;
 /// A page that is still being built reads as partial. One that stays so is left to the stock dump.
 const LONGEST_BLINDNESS: Duration = Duration::from_secs(5);
 
