@@ -56,6 +56,8 @@ pub struct Phone {
     /// The latest keys, by Android's numbers.
     pub keys: VecDeque<i32>,
     pub signals: broadcast::Sender<Signal>,
+    /// How many times `uiautomator dump` was run.
+    pub dumps: u64,
     /// The running helper, which holds the one automation connection.
     pub(super) helper: Option<super::services::RunningHelper>,
     processes: Vec<Process>,
@@ -97,6 +99,7 @@ impl Phone {
             touches: VecDeque::new(),
             keys: VecDeque::new(),
             signals: broadcast::channel(64).0,
+            dumps: 0,
             helper: None,
             processes: [launcher].into_iter().chain(apps).map(Process::new).collect(),
             front: 0,

@@ -77,7 +77,11 @@ pub fn dumpsys(phone: &Phone, words: &[&str]) -> Output {
             lines(["Display 4619827259835644672 (HWC display 0): port=0 pnpId=TAP displayName=\"demo\""])
         }
         // What a benchmark compares a tool's time with.
-        ["demo"] => lines([format!("own_ms={}", phone.own_time().as_millis()), format!("front={}", component(phone))]),
+        ["demo"] => lines([
+            format!("own_ms={}", phone.own_time().as_millis()),
+            format!("dumps={}", phone.dumps),
+            format!("front={}", component(phone)),
+        ]),
         _ => complain(0, &format!("Can't find service: {}", words.first().unwrap_or(&""))),
     }
 }

@@ -87,6 +87,7 @@ pub async fn play(demo: &Demo, strokes: &[Stroke]) {
 }
 
 pub async fn dump(demo: &Demo, words: &[&str]) -> Output {
+    demo.with(|phone| phone.dumps += 1);
     if demo.with(|phone| phone.helper.is_some()) {
         return complain(137, "Killed");
     }
