@@ -1,0 +1,1 @@
+"""Measures tapline, and two other ways to drive a phone, against simulated phones."""

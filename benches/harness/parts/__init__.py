@@ -1,0 +1,1 @@
+"""The benchmarks. Each has a `run` that prints its tables."""

@@ -1,0 +1,45 @@
+"""Whether memory and the report stay in bounds as a run grows."""
+
+from statistics import median
+
+from .. import rhai
+from ..bench import Bench
+from ..flow import tour
+from ..markdown import progress, table
+from ..measure import measure
+from ..phones import adb_server, fresh_phone
+
+LENGTHS = (200, 2000)
+COLUMNS = {
+    "Steps": ",.0f",
+    "Pictures": ",.0f",
+    "Run s": ".1f",
+    "Run's peak MB": ".1f",
+    "Report MB": ".2f",
+    "`tapline report` s": ".2f",
+    "Its peak MB": ".1f",
+}
+
+
+def run(bench: Bench) -> None:
+    rows = []
+    with adb_server(bench) as bench:
+        for length in LENGTHS:
+            samples = [play(bench, length) for _ in range(bench.options.repeat)]
+            rows.append(list(map(format, map(median, zip(*samples, strict=True)), COLUMNS.values())))
+    note = "A simulated phone on the instant profile, in a process of its own, so the memory is tapline's alone."
+    table("Long runs", note, list(COLUMNS), rows)
+
+
+def play(bench: Bench, length: int) -> tuple[float, ...]:
+    progress(f"a run of {length} steps")
+    folder = bench.folder(f"steps-{length}")
+    rhai.write(folder / "tour.rhai", tour(length))
+    with fresh_phone(bench, "instant") as phone:
+        running = measure(bench, rhai.run_command(bench, "tour.rhai", [phone.serial]), folder)
+    [run] = rhai.passed_runs(folder, 1)
+    report = run.folder / "report.html"
+    report.unlink()
+    rendering = measure(bench, [bench.tapline, "report", run.folder], bench.folder("report"))
+    size = report.stat().st_size / 1e6
+    return run.steps, run.pictures, running.seconds, running.megabytes, size, rendering.seconds, rendering.megabytes
