@@ -5,7 +5,7 @@ from typing import Any
 
 from phone_pilot import script_api as api
 
-from ..flow import FLOWS, Step
+from ..flow import FLOWS, PACKAGE, Step
 
 
 def play(context: Any, steps: list[Step]) -> int:
@@ -19,7 +19,8 @@ def play(context: Any, steps: list[Step]) -> int:
             case "tap":
                 find(step.target).tap()
             case "fill":
-                find(step.target).tap()
+                # In full, or "street" would find the caption "Street".
+                find(f"{PACKAGE}:id/{step.target}").tap()
                 api.type_text(context, step.text)
             case "back" | "hide_keyboard":
                 api.keyevent(context, "BACK")
