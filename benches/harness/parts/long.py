@@ -4,12 +4,17 @@ from statistics import median
 
 from .. import rhai
 from ..bench import Bench
-from ..flow import tour
+from ..flow import LAUNCH, Step, tour
 from ..markdown import progress, table
 from ..measure import measure
 from ..phones import adb_server, fresh_phone
 
-LENGTHS = (200, 2000)
+FLOWS = {
+    "Tour": tour(200),
+    "Longer tour": tour(2000),
+    # A tour meets the same screens again, whose pictures a report need hold only once.
+    "No screen twice": [LAUNCH, *(Step("fill", "search", f"item {number}") for number in range(1, 2000))],
+}
 COLUMNS = {
     "Steps": ",.0f",
     "Pictures": ",.0f",
@@ -24,19 +29,19 @@ COLUMNS = {
 def run(bench: Bench) -> None:
     rows = []
     with adb_server(bench) as bench:
-        for length in LENGTHS:
-            samples = [play(bench, length) for _ in range(bench.options.repeat)]
-            rows.append(list(map(format, map(median, zip(*samples, strict=True)), COLUMNS.values())))
+        for name, steps in FLOWS.items():
+            samples = [play(bench, steps) for _ in range(bench.options.repeat)]
+            rows.append([name, *map(format, map(median, zip(*samples, strict=True)), COLUMNS.values())])
     note = "A simulated phone on the instant profile, in a process of its own, so the memory is tapline's alone."
-    table("Long runs", note, list(COLUMNS), rows)
+    table("Long runs", note, ["Flow", *COLUMNS], rows)
 
 
-def play(bench: Bench, length: int) -> tuple[float, ...]:
-    progress(f"a run of {length} steps")
-    folder = bench.folder(f"steps-{length}")
-    rhai.write(folder / "tour.rhai", tour(length))
+def play(bench: Bench, steps: list[Step]) -> tuple[float, ...]:
+    progress(f"a run of {len(steps)} steps")
+    folder = bench.folder(f"steps-{len(steps)}")
+    rhai.write(folder / "flow.rhai", steps)
     with fresh_phone(bench, "instant") as phone:
-        running = measure(bench, rhai.run_command(bench, "tour.rhai", [phone.serial]), folder)
+        running = measure(bench, rhai.run_command(bench, "flow.rhai", [phone.serial]), folder)
     [run] = rhai.passed_runs(folder, 1)
     report = run.folder / "report.html"
     report.unlink()
