@@ -1,6 +1,7 @@
 package standin;
 
 import android.accessibilityservice.AccessibilityServiceInfo;
+import android.os.Build;
 import android.os.SystemClock;
 import android.view.accessibility.AccessibilityEvent;
 import android.view.accessibility.AccessibilityNodeInfo;
@@ -8,7 +9,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** The accessibility service: one client, its flags, and a node cache that only a flush refreshes. */
+/** The accessibility service: one client, its flags, and a node cache that no event refreshes. */
 public final class Accessibility {
     public static final int CONNECTION_ID = 7;
 
@@ -62,11 +63,28 @@ public final class Accessibility {
 
     /** Returns null if the app does not answer. */
     public static AccessibilityNodeInfo query(View view) {
-        if (Fault.HUNG.on() && Scene.APP.children.contains(view)) {
-            SystemClock.sleep(QUERY_LIMIT_MS);
+        return answers(view) ? new AccessibilityNodeInfo(view, CACHE.computeIfAbsent(view, Scene::copy)) : null;
+    }
+
+    /** Asks the app whatever the cache holds, and returns null if it does not answer. */
+    public static View fetch(View view) {
+        if (!answers(view)) {
             return null;
         }
-        return new AccessibilityNodeInfo(CACHE.computeIfAbsent(view, Scene::copy));
+        View fresh = Scene.copy(view);
+        // Before Android 9, the answer goes into the cache all the same.
+        if (Build.VERSION.SDK_INT < 28) {
+            CACHE.put(view, fresh);
+        }
+        return fresh;
+    }
+
+    private static boolean answers(View view) {
+        if (Fault.HUNG.on() && Scene.APP.children.contains(view)) {
+            SystemClock.sleep(QUERY_LIMIT_MS);
+            return false;
+        }
+        return true;
     }
 
     static void send(AccessibilityEvent event) {

@@ -4,6 +4,7 @@ import android.net.LocalSocket;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -15,6 +16,8 @@ final class Client implements Runnable {
     private static final int MAX_PICTURES = 4;
 
     final Outbox outbox;
+    /** The nodes of the last read, or null. Dropping them releases them: recycling would only feed a pool. */
+    volatile List<Landmark> lastRead;
     private final LocalSocket socket;
     private final Server server;
     private final Commands commands;
@@ -41,6 +44,7 @@ final class Client implements Runnable {
         } catch (IOException ended) {
             server.left(this);
             abandonWork();
+            lastRead = null;
             events.interrupt();
             hangUp(socket);
         }

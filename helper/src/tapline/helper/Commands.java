@@ -28,7 +28,8 @@ final class Commands {
         } catch (InterruptedException abandoned) {
             reply = new Frame(request.id, Frame.FAILED).putString("the helper was told to stop");
         } catch (ReflectiveOperationException | RuntimeException | LinkageError | OutOfMemoryError e) {
-            boolean harmless = request.kind == Request.READ || request.kind == Request.GET_CLIPBOARD;
+            boolean harmless = request.kind == Request.READ || request.kind == Request.LOCATE
+                    || request.kind == Request.GET_CLIPBOARD;
             reply = new Frame(request.id, harmless ? Frame.REFUSED : Frame.FAILED).putString(Problem.describe(e));
         }
         client.outbox.send(reply);
@@ -41,7 +42,12 @@ final class Commands {
                 reply.putString(build).putInt(Process.myPid()).putInt(Build.VERSION.SDK_INT);
                 break;
             case Request.READ:
-                new Screen(automation, reply).write();
+                // A read that fails must not leave the one before it to be located in.
+                client.lastRead = null;
+                client.lastRead = new Screen(automation, reply).write();
+                break;
+            case Request.LOCATE:
+                reply.putRect(Landmark.locate(client.lastRead, request.nextInt(), request.nextInt()));
                 break;
             case Request.PICTURE:
                 Picture picture = new Picture(request.nextInt(), request.nextInt());

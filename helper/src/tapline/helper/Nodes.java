@@ -21,20 +21,35 @@ final class Nodes {
         names.put("", 0);
     }
 
-    void write(AccessibilityNodeInfo node, int depth) throws ReflectiveOperationException {
+    Landmark write(AccessibilityNodeInfo node, int depth) throws ReflectiveOperationException {
         node.getBoundsInScreen(bounds);
         out.putInt(depth).putInt(flags(node)).putRect(bounds);
-        boolean showsHint = SHOWS_HINT != null && (Boolean) SHOWS_HINT.invoke(node);
+        String text = text(node);
+        String description = description(node);
         name(node.getClassName());
         name(node.getPackageName());
         name(node.getViewIdResourceName());
-        name(showsHint ? null : node.getText());
-        name(node.getContentDescription());
+        name(text);
+        name(description);
         name(HINT == null ? null : (CharSequence) HINT.invoke(node));
+        return new Landmark(node, text, description);
+    }
+
+    static String text(AccessibilityNodeInfo node) throws ReflectiveOperationException {
+        boolean showsHint = SHOWS_HINT != null && (Boolean) SHOWS_HINT.invoke(node);
+        return showsHint ? "" : plain(node.getText());
+    }
+
+    static String description(AccessibilityNodeInfo node) {
+        return plain(node.getContentDescription());
+    }
+
+    private static String plain(CharSequence value) {
+        return value == null ? "" : value.toString();
     }
 
     private void name(CharSequence value) {
-        String text = value == null ? "" : value.toString();
+        String text = plain(value);
         Integer known = names.get(text);
         if (known != null) {
             out.putInt(known);

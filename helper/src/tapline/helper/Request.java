@@ -18,6 +18,7 @@ final class Request {
     static final int GET_CLIPBOARD = 8;
     static final int SET_CLIPBOARD = 9;
     static final int QUIT = 10;
+    static final int LOCATE = 11;
 
     private static final int HEADER = 4 + 1;
 

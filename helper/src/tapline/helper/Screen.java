@@ -4,6 +4,7 @@ import android.graphics.Rect;
 import android.os.SystemClock;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One read of the screen: walks every window's nodes, within limits, into a reply. */
@@ -24,7 +25,7 @@ final class Screen {
     private final Frame out;
     private final Nodes nodes;
     private final long deadline = SystemClock.uptimeMillis() + MAX_MS;
-    private int written;
+    private final List<Landmark> written = new ArrayList<>();
 
     // These two are about the window that is being walked.
     private boolean partial;
@@ -36,7 +37,8 @@ final class Screen {
         nodes = new Nodes(out);
     }
 
-    void write() throws ReflectiveOperationException, Problem {
+    /** Returns the nodes in the order in which they were written. */
+    List<Landmark> write() throws ReflectiveOperationException, Problem {
         automation.flushCache();
         Display display = Display.now();
         out.putInt(display.rotation).putInt(display.width).putInt(display.height);
@@ -51,13 +53,14 @@ final class Screen {
             }
             out.putInt(1);
             writeWindow(APP, true, bounds, root);
-            return;
+            return written;
         }
         out.putInt(windows.size());
         for (AccessibilityWindowInfo window : windows) {
             window.getBoundsInScreen(bounds);
             writeWindow(kind(window), window.isActive(), bounds, spent() ? null : window.getRoot());
         }
+        return written;
     }
 
     private void writeWindow(int kind, boolean active, Rect bounds, AccessibilityNodeInfo root)
@@ -66,19 +69,18 @@ final class Screen {
         int countAt = out.putByte(0).putRect(bounds).position();
         out.putInt(0);
 
-        int before = written;
+        int before = written.size();
         partial = root == null;
         hung = false;
         if (root != null) {
             walk(root, 0);
         }
         out.setByte(flagsAt, (active ? ACTIVE : 0) | (partial ? PARTIAL : 0));
-        out.setInt(countAt, written - before);
+        out.setInt(countAt, written.size() - before);
     }
 
     private void walk(AccessibilityNodeInfo node, int depth) throws ReflectiveOperationException {
-        nodes.write(node, depth);
-        written++;
+        written.add(nodes.write(node, depth));
         for (int i = 0; i < node.getChildCount(); i++) {
             if (hung || depth == MAX_DEPTH || spent()) {
                 partial = true;
@@ -97,7 +99,7 @@ final class Screen {
     }
 
     private boolean spent() {
-        return written >= MAX_NODES || SystemClock.uptimeMillis() >= deadline;
+        return written.size() >= MAX_NODES || SystemClock.uptimeMillis() >= deadline;
     }
 
     private static int kind(AccessibilityWindowInfo window) {

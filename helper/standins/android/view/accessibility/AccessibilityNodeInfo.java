@@ -7,7 +7,7 @@ import standin.Accessibility;
 import standin.Scene;
 import standin.View;
 
-/** A view as it was when it went into the cache. */
+/** A view as it was when it went into the cache, or was last refreshed. */
 public final class AccessibilityNodeInfo {
     public static final int FOCUS_INPUT = 1;
     public static final int ACTION_SCROLL_FORWARD = 0x1000;
@@ -15,10 +15,21 @@ public final class AccessibilityNodeInfo {
     public static final int ACTION_SET_TEXT = 0x200000;
     public static final String ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE = "ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE";
 
-    private final View view;
+    private final View source;
+    private View view;
 
-    public AccessibilityNodeInfo(View view) {
+    public AccessibilityNodeInfo(View source, View view) {
+        this.source = source;
         this.view = view;
+    }
+
+    /** Overwrites this node with the view as it is now, or leaves it alone if the app does not answer. */
+    public boolean refresh() {
+        View fresh = Accessibility.fetch(source);
+        if (fresh != null) {
+            view = fresh;
+        }
+        return fresh != null;
     }
 
     /** The scene's layouts count as not important, so they give nothing to a client that skips such views. */
