@@ -8,9 +8,9 @@ pub mod open;
 
 pub use input::{Gesture, Key};
 
-use crate::base::geometry::Size;
+use crate::base::geometry::{Rect, Size};
 use crate::base::{Error, Result};
-use crate::screen::Screen;
+use crate::screen::{NodeId, Screen};
 use crate::wire::Stream;
 use crate::wire::shell::Output;
 use async_trait::async_trait;
@@ -56,6 +56,12 @@ pub trait Driver: Send + Sync {
 
     /// The whole screen or an error, never part of it.
     async fn read(&self) -> Result<Screen>;
+
+    /// The box of one node of the last read, at least `gap` after it was last seen. `None` where the driver
+    /// cannot say that more cheaply than by a whole read.
+    async fn locate(&self, _node: NodeId, _gap: Duration) -> Option<Rect> {
+        None
+    }
 
     /// The display as it is turned now. Works where `read` does not.
     async fn size(&self) -> Result<Size>;

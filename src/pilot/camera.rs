@@ -88,9 +88,7 @@ impl Camera {
 
     /// Starts a picture so that it ends with a read that is expected to take `read_time`.
     pub fn prepare(&mut self, read_time: Duration) {
-        if self.prepared.as_ref().is_none_or(|exposure| exposure.bytes.is_finished()) {
-            self.prepared = self.expose(read_time.saturating_sub(*lock(&self.picture_time)));
-        }
+        self.prepared = self.expose(read_time.saturating_sub(*lock(&self.picture_time)));
     }
 
     pub fn has_witnessed(&self, step: Option<StepId>) -> bool {

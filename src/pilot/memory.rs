@@ -44,6 +44,8 @@ pub struct Memory {
     /// The last read, and the one before it. Neither is older than the last touch.
     pub sight: Option<Sight>,
     pub previous: Option<Sight>,
+    /// Whether a node of the last read was found in the same place a frame later.
+    pub is_confirmed: bool,
     uses: u32,
     pub reaction: Option<Reaction>,
     /// Until when a keyboard may still be on its way up.
@@ -84,7 +86,7 @@ impl Memory {
                 self.history.pop_front();
             }
         }
-        (self.previous, self.uses) = (self.sight.replace(sight), 0);
+        (self.previous, self.uses, self.is_confirmed) = (self.sight.replace(sight), 0, false);
     }
 
     /// `control` is a node of the last read.
@@ -132,6 +134,7 @@ impl Memory {
             .as_ref()
             .filter(|previous| is_mostly_still(&previous.screen, &sight.screen))
             .map(|previous| previous.started)
+            .or(self.is_confirmed.then_some(sight.started))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod apps;
 mod camera;
+mod evidence;
 mod expect;
 mod fields;
 mod gestures;
@@ -10,6 +11,7 @@ mod memory;
 mod miss;
 mod reach;
 mod scroll;
+mod trust;
 mod watch;
 
 pub use expect::{LogPattern, States, text_of};

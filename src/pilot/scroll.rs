@@ -234,7 +234,8 @@ impl Pilot {
                 .find_in(&scene)
                 .ok_or_else(|| Miss::unmet(None, "The list that was being scrolled was gone".to_owned()))?;
             // The list's own box never moves, so one of its rows stands for it.
-            Ok(Some(scene.children(list).filter(|row| scene[*row].is_showing()).last().unwrap_or(list)))
+            let inside: Vec<_> = scene.subtree(list).collect();
+            Ok(inside.get(inside.len() / 2).copied())
         };
         let screen = self.until(&Wait::new(Need::Calm, self.settings.timeout), None, &test).await?.screen;
         Ok(View { list: view.find_in(&screen).expect("the test found it"), screen })
@@ -249,7 +250,7 @@ impl Pilot {
             return Ok(false);
         }
         let before = View { screen: screen.clone(), list };
-        let distance = off_centre.abs().min(area.length(axis) / 3).max(reach::finger(screen) * 4);
+        let distance = off_centre.abs().min(area.length(axis) / 5).max(reach::finger(screen) * 4);
         let after = self.drag_list(&before, area, direction, distance).await?;
         Ok(after.contents().movement_since(&before.contents(), axis) != Movement::None)
     }

@@ -1,10 +1,9 @@
-//! The one loop that reads the screen until something holds, and decides when a read can be believed.
+//! The one loop that reads the screen until something holds.
 
-use super::camera::Subject;
-use super::memory::{Sight, is_mostly_still};
+use super::memory::Sight;
 use super::miss::{Miss, Missed};
+use super::trust::LONGEST_MOTION;
 use super::{GRACE, Pilot};
-use crate::base::geometry::Rect;
 use crate::base::{Code, Error, Result};
 use crate::screen::choose::Purpose;
 use crate::screen::matching::Scene;
@@ -18,8 +17,6 @@ const FRAME_GAP: Duration = Duration::from_millis(25);
 /// Events are late and can be lost, so a timer stands behind them: a quick one just after a touch.
 const QUICK_LOOK: Duration = Duration::from_millis(50);
 const SLOW_LOOK: Duration = Duration::from_millis(250);
-/// How long a page that is merely looked at may keep moving before it is taken as it is.
-const LONGEST_MOTION: Duration = Duration::from_secs(2);
 const READS_AFTER_FAILURE: u32 = 3;
 
 /// What a step needs beyond its test holding.
@@ -81,7 +78,7 @@ impl Pilot {
             changes.iter_mut().for_each(|changes| changes.mark_unchanged());
             let sight = match remembered.take() {
                 Some(sight) => Ok(sight),
-                None => self.look(self.may_decide(wait, test)).await,
+                None => self.look(self.may_decide(missed.as_ref().map(|missed| &missed.miss))).await,
             };
             let reason = missed.as_ref().map_or("the screen to be read", |missed| missed.miss.awaited());
             self.waited(reason, std::mem::replace(&mut since, Instant::now()).elapsed());
@@ -101,12 +98,15 @@ impl Pilot {
                 }
             };
             failures = 0;
-            let miss = match test(self.scene(&sight.screen))
-                .and_then(|node| self.doubt(wait, test, &sight, node, began).map_or(Ok(node), Err))
-            {
-                Ok(node) => return self.accept(sight.screen, node).await.map(Ok),
+            let miss = match test(self.scene(&sight.screen)) {
+                Ok(node) => match self.doubt(wait, test, &sight, node, began) {
+                    Some(Miss::Moving) if !self.stands_still(wait, &sight, node).await => Miss::Moving,
+                    Some(Miss::Moving) | None => return self.accept(sight.screen, node).await.map(Ok),
+                    Some(doubt) => doubt,
+                },
                 Err(miss) => miss,
             };
+            since = Instant::now();
             // The page that was still sliding in when the wait began is no change.
             first = first.or_else(|| self.memory.still_since().map(|_| sight.screen.clone()));
             let screen_changed = missed.as_ref().is_some_and(|missed| missed.screen_changed)
@@ -138,74 +138,16 @@ impl Pilot {
         Ok(Seen { screen, node })
     }
 
-    /// Why a read that passes the test cannot be believed yet.
-    fn doubt(&self, wait: &Wait, test: Test, sight: &Sight, node: Option<NodeId>, began: Instant) -> Option<Miss> {
-        if sight.screen.settled {
-            return None;
-        }
-        let reaction = self.memory.reaction.as_ref();
-        let was_there = reaction
-            .is_some_and(|reaction| reaction.before.as_ref().is_none_or(|before| test(self.scene(before)).is_ok()));
-        let in_grace = reaction.filter(|reaction| sight.started < reaction.ended + GRACE);
-        let unreacted = in_grace.is_some_and(|reaction| match wait.need {
-            Need::Absence => was_there,
-            Need::Calm => !reaction.seen,
-            Need::Presence | Need::Touch => was_there && !reaction.seen,
-        });
-        if unreacted {
-            return Some(Miss::Unreacted);
-        }
-        if matches!(wait.need, Need::Touch | Need::Calm)
-            && self.memory.keyboard_due.is_some_and(|due| sight.started < due)
-        {
-            return Some(Miss::KeyboardDue);
-        }
-        let previous = self.memory.previous.as_ref().map(|previous| &*previous.screen);
-        let stands_still =
-            || previous.is_some_and(|previous| self.spot(test, previous) == Some(spot_of(&sight.screen, node)));
-        let page_rests = || previous.is_some_and(|previous| is_mostly_still(previous, &sight.screen));
-        let just_touched = reaction.is_some_and(|reaction| sight.started < reaction.ended + LONGEST_MOTION);
-        let is_still = match wait.need {
-            Need::Touch => stands_still(),
-            // What was already there may be on its way out.
-            Need::Presence => {
-                !(was_there && just_touched && reaction.is_some_and(|reaction| reaction.before.is_some()))
-                    || stands_still()
-            }
-            // And what is missing may be on its way in.
-            Need::Absence => !(was_there && just_touched) || page_rests(),
-            Need::Calm => began.elapsed() > LONGEST_MOTION || (page_rests() && stands_still()),
-        };
-        (!is_still).then_some(Miss::Moving)
-    }
-
-    fn spot(&self, test: Test, screen: &Screen) -> Option<Spot> {
-        test(self.scene(screen)).ok().map(|node| spot_of(screen, node))
-    }
-
     /// Whether the next read is likely to be the one that the step acts on.
-    fn may_decide(&self, wait: &Wait, test: Test) -> bool {
-        let Some(sight) = &self.memory.sight else {
-            return self.memory.last_read.is_some_and(|(_, settled)| settled == Some(true));
-        };
-        if sight.screen.settled {
-            return sight.ended - sight.started >= GRACE;
+    fn may_decide(&self, last_miss: Option<&Miss>) -> bool {
+        let grace_is_ending =
+            || self.memory.reaction.as_ref().is_none_or(|it| it.ended.elapsed() + QUICK_LOOK >= GRACE);
+        match last_miss {
+            None | Some(Miss::Moving) => true,
+            Some(Miss::Unreacted) => grace_is_ending(),
+            // Beside a slow read a picture costs nothing, and a failure will want one.
+            Some(_) => self.memory.last_read.is_some_and(|(time, settled)| settled == Some(true) && time >= GRACE),
         }
-        let earlier = self.memory.previous.as_ref().and_then(|previous| self.spot(test, &previous.screen));
-        let slowing = |(now, _): Spot| match now.zip(earlier.and_then(|(earlier, _)| earlier)) {
-            Some((now, earlier)) => {
-                now.centre().distance(earlier.centre()) * 10.0 < f64::from(sight.screen.size.short_side())
-            }
-            None => true,
-        };
-        let has_reacted = self
-            .memory
-            .reaction
-            .as_ref()
-            .is_none_or(|reaction| reaction.seen || reaction.ended.elapsed() + QUICK_LOOK >= GRACE);
-        matches!(wait.need, Need::Touch | Need::Calm)
-            && has_reacted
-            && self.spot(test, &sight.screen).is_some_and(slowing)
     }
 
     fn next_look(&self, sight: &Sight, miss: &Miss) -> Instant {
@@ -228,11 +170,11 @@ impl Pilot {
         {
             sleep_until(due).await;
         }
+        let started = Instant::now();
         if with_picture {
             let read_time = self.memory.last_read.filter(|(_, settled)| *settled == Some(true)).map(|(time, _)| time);
             self.camera.prepare(read_time.unwrap_or_default());
         }
-        let started = Instant::now();
         let screen = self.driver.read().await;
         self.memory.last_read = Some((started.elapsed(), screen.as_ref().ok().map(|screen| screen.settled)));
         let sight = Sight {
@@ -300,46 +242,4 @@ impl Pilot {
             });
         }
     }
-
-    /// Keeps `screen` as this step's evidence. With `target`, a calmer screen that also shows it may stand in.
-    pub(super) fn witness(&mut self, screen: &Arc<Screen>, target: Option<&Target>, node: Option<NodeId>) {
-        let subject = self.step.id.map(|step| Subject {
-            step,
-            target: target.cloned(),
-            mark: node.map(|node| screen[node].showing()),
-        });
-        let is_current = self.memory.sight.as_ref().is_some_and(|sight| Arc::ptr_eq(&sight.screen, screen));
-        self.camera.witness(subject, screen, self.memory.still_since().filter(|_| is_current));
-    }
-
-    /// As [`Self::witness`], for a step that may have no tree.
-    pub(super) async fn witness_blindly(&mut self, screen: Option<Arc<Screen>>) -> Result<()> {
-        match screen {
-            Some(screen) => self.witness(&screen, None, None),
-            None if self.recorder.masker().is_empty() && self.recorder.saves_evidence() => {
-                let blank = Screen::new(self.driver.size().await?, Vec::new())?;
-                self.witness(&Arc::new(blank), None, None);
-            }
-            None => self
-                .recorder
-                .note("A picture is left out, because with no UI tree a secret in it could not be blanked."),
-        }
-        Ok(())
-    }
-
-    pub(super) async fn witness_failure(&mut self) {
-        let screen = match self.memory.fresh_sight() {
-            Some(sight) => Some(sight.screen),
-            None if self.memory.last_read.is_some_and(|(_, settled)| settled.is_none()) => None,
-            None => self.look(false).await.ok().map(|sight| sight.screen),
-        };
-        _ = self.witness_blindly(screen).await;
-    }
-}
-
-/// The node's box, and the keyboard's.
-type Spot = (Option<Rect>, Option<Rect>);
-
-fn spot_of(screen: &Screen, node: Option<NodeId>) -> Spot {
-    (node.map(|node| screen[node].bounds), screen.keyboard())
 }

@@ -57,7 +57,7 @@ impl Writer {
         self
     }
 
-    fn rect(&mut self, rect: Rect) -> &mut Self {
+    pub fn rect(&mut self, rect: Rect) -> &mut Self {
         self.int(rect.left).int(rect.top).int(rect.right).int(rect.bottom)
     }
 
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         Ok(String::from_utf8_lossy(self.bytes()?).into_owned())
     }
 
-    fn rect(&mut self) -> io::Result<Rect> {
+    pub fn rect(&mut self) -> io::Result<Rect> {
         Ok([self.int()?, self.int()?, self.int()?, self.int()?].into())
     }
 
@@ -128,6 +128,7 @@ pub enum Request {
     GetClipboard,
     SetClipboard(String),
     Quit { force: bool },
+    Locate { node: i32, gap_ms: i32 },
 }
 
 impl Request {
@@ -143,6 +144,7 @@ impl Request {
             Self::SetText(text) => (7, body.bytes(text)),
             Self::GetClipboard => (8, &mut body),
             Self::SetClipboard(text) => (9, body.bytes(text)),
+            Self::Locate { node, gap_ms } => (11, body.int(*node).int(*gap_ms)),
             Self::Quit { force } => (10, body.byte(u8::from(*force))),
         };
         Frame { id, kind, body: body.finish() }
@@ -161,6 +163,7 @@ impl Request {
             8 => Self::GetClipboard,
             9 => Self::SetClipboard(body.text()?),
             10 => Self::Quit { force: body.byte()? != 0 },
+            11 => Self::Locate { node: body.int()?, gap_ms: body.int()? },
             _ => return Err(garbage("an unknown request")),
         })
     }

@@ -51,7 +51,7 @@ fn a_helper_that_fails_its_proof_is_stopped_so_that_the_stock_dump_works() {
 #[test]
 fn a_helper_that_breaks_in_any_read_hands_over_to_stock_commands() {
     for fault in [HelperFault::Hangs, HelperFault::AnswersGarbage, HelperFault::Fails, HelperFault::DiesBefore] {
-        for read in [2, 3, 4, 5, 6, 9, 10, 15, 20] {
+        for read in 2..=12 {
             println!("{fault:?} at read {read}");
             still_passes(&at_request(read, fault, |request| *request == Request::Read), "stopped working");
         }

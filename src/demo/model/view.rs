@@ -4,6 +4,7 @@ use super::Phone;
 use crate::base::geometry::{Axis, Rect};
 use crate::screen::Flags;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 use tokio::time::Instant;
 
@@ -72,6 +73,8 @@ pub struct Scroll {
 
 #[derive(Clone)]
 pub struct View {
+    /// Tells this view from one that only looks like it.
+    pub(crate) serial: u64,
     pub class: String,
     pub id: String,
     pub text: String,
@@ -106,7 +109,9 @@ impl View {
             centred: false,
             icon: None,
         };
+        static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
+            serial: MADE.fetch_add(1, Ordering::Relaxed),
             class: if class.contains('.') { class.to_owned() } else { format!("android.widget.{class}") },
             id: String::new(),
             text: String::new(),

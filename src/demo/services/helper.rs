@@ -2,19 +2,19 @@
 
 use super::commands::{complain, lines};
 use super::{Demo, screen_commands};
-use crate::base::Cancel;
 use crate::base::geometry::Rect;
+use crate::base::{Cancel, lock};
 use crate::demo::model::Signal;
 use crate::demo::paint::Frame as Picture;
 use crate::demo::{Phone, spend};
 use crate::screen::{Flags, Node};
 use crate::wire::helper::{self, Frame, Layer, Reader, Request, ScreenRead, Stroke, WindowRead, Writer};
 use crate::wire::shell::Output;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{Mutex, mpsc, watch};
+use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
 use tokio_util::sync::DropGuard;
 
@@ -40,7 +40,7 @@ struct Process {
     killed: Cancel,
     clients: watch::Sender<usize>,
     /// Held by the client whose input is being played.
-    turn: Mutex<()>,
+    turn: tokio::sync::Mutex<()>,
 }
 
 pub async fn start(demo: &Demo, class_path: Option<String>, arguments: &[&str]) -> Output {
@@ -53,7 +53,7 @@ pub async fn start(demo: &Demo, class_path: Option<String>, arguments: &[&str]) 
         build: (*build).to_owned(),
         killed: Cancel::new(),
         clients: watch::Sender::new(0),
-        turn: Mutex::new(()),
+        turn: tokio::sync::Mutex::new(()),
     });
     let running = RunningHelper { process: process.clone(), _kill: process.killed.clone().drop_guard() };
     if demo.with(|phone| !Arc::ptr_eq(&phone.helper.get_or_insert(running).process, &process)) {
@@ -77,7 +77,7 @@ pub fn accept(demo: Demo, stream: DuplexStream, socket: &str) -> Option<()> {
     tokio::spawn(async move {
         let (mut reader, mut writer) = tokio::io::split(stream);
         let (outbox, mut outgoing) = mpsc::unbounded_channel::<Frame>();
-        let client = Client { demo, process: process.clone(), outbox };
+        let client = Client { demo, process: process.clone(), outbox, last_read: Arc::default() };
         let (in_order, mut waiting) = mpsc::unbounded_channel();
         let reading = async {
             while let Ok(frame @ Frame { id: 1.., .. }) = Frame::read(&mut reader).await {
@@ -153,6 +153,16 @@ struct Client {
     demo: Demo,
     process: Arc<Process>,
     outbox: mpsc::UnboundedSender<Frame>,
+    last_read: Arc<Mutex<Vec<Sent>>>,
+}
+
+/// A node of the last read.
+#[derive(Clone)]
+struct Sent {
+    /// Nothing for the bars and the keyboard, which never move.
+    view: Option<u64>,
+    node: Node,
+    seen: Instant,
 }
 
 impl Client {
@@ -198,8 +208,20 @@ impl Client {
                 // A real read walks the tree all through its time. This one looks halfway through.
                 let (cost, start) = (demo.costs().helper_read, Instant::now());
                 spend(cost / 2).await;
-                body.0 = demo.with(|phone| read(phone)).to_bytes();
+                let (screen, views) = demo.with(|phone| (read(phone), serials(phone)));
+                body.0 = screen.to_bytes();
+                let nodes: Vec<_> = screen.windows.into_iter().flat_map(|window| window.nodes).collect();
+                let views = std::iter::repeat_n(None, nodes.len().saturating_sub(views.len()))
+                    .chain(views.into_iter().map(Some));
+                *lock(&self.last_read) = nodes
+                    .into_iter()
+                    .zip(views)
+                    .map(|(node, view)| Sent { view, node, seen: Instant::now() })
+                    .collect();
                 spend(cost.saturating_sub(start.elapsed())).await;
+            }
+            Request::Locate { node, gap_ms } => {
+                _ = body.rect(self.locate(node, gap_ms).await.ok_or("that node cannot be found again")?)
             }
             Request::Touch(strokes) => screen_commands::play(demo, &strokes).await,
             Request::Key { code, .. } => demo.with(|phone| phone.press(code)),
@@ -218,6 +240,20 @@ impl Client {
         Ok(())
     }
 
+    async fn locate(&self, index: i32, gap_ms: i32) -> Option<Rect> {
+        let (index, gap) = (usize::try_from(index).ok()?, u64::try_from(gap_ms).ok().filter(|ms| *ms <= 1000)?);
+        let old = lock(&self.last_read).get(index)?.clone();
+        let (cost, start) =
+            (self.demo.costs().helper_locate, Instant::now().max(old.seen + Duration::from_millis(gap)));
+        spend((start + cost / 2).saturating_duration_since(Instant::now())).await;
+        let find =
+            |phone: &mut Phone| serials(phone).into_iter().zip(phone.nodes()).find(|(view, _)| Some(*view) == old.view);
+        let now = if old.view.is_some() { self.demo.with(find)?.1 } else { old.node.clone() };
+        lock(&self.last_read)[index].seen = Instant::now();
+        spend((start + cost).saturating_duration_since(Instant::now())).await;
+        (now.text == old.node.text && now.description == old.node.description).then_some(now.bounds)
+    }
+
     /// Half of a picture's time goes into grabbing the frame, and half into encoding it.
     async fn picture(self, id: i32, longest_side: i32, quality: i32) {
         let (cost, start) = (self.demo.costs().helper_picture, Instant::now());
@@ -228,6 +264,11 @@ impl Client {
         spend(cost.saturating_sub(start.elapsed())).await;
         self.send(id, helper::DONE, Writer::default().bytes(bytes));
     }
+}
+
+/// The views behind the front window's nodes.
+fn serials(phone: &Phone) -> Vec<u64> {
+    phone.placed(crate::demo::model::Layer::Top).iter().map(|placed| placed.view.serial).collect()
 }
 
 fn read(phone: &Phone) -> ScreenRead {

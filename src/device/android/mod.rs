@@ -10,18 +10,19 @@ pub mod windows;
 
 use super::adb::{Adb, PROMPT};
 use super::{Apps, Delivery, DeviceInfo, Driver, Gesture, Key, Logs, PictureSize, System};
-use crate::base::geometry::Size;
+use crate::base::geometry::{Rect, Size};
 use crate::base::{Error, Result};
-use crate::screen::Screen;
-use crate::wire::helper::Request;
+use crate::screen::{NodeId, Screen};
+use crate::wire::helper::{Reader, Request};
 use async_trait::async_trait;
 use helper::{Helper, Sent};
 use std::sync::Mutex;
+use std::time::Duration;
 use stock::Stock;
 use tokio::sync::{oneshot, watch};
 
 const OLDEST_API_LEVEL: u32 = 24;
-const TIME_TO_PASTE: std::time::Duration = std::time::Duration::from_millis(200);
+const TIME_TO_PASTE: Duration = Duration::from_millis(200);
 
 pub struct Android {
     info: DeviceInfo,
@@ -104,6 +105,12 @@ impl Driver for Android {
             Some(screen) => screen,
             None => self.stock.read().await,
         }
+    }
+
+    async fn locate(&self, node: NodeId, gap: Duration) -> Option<Rect> {
+        let request = Request::Locate { node: node.0 as i32, gap_ms: gap.as_millis() as i32 };
+        let Sent::Done(body) = self.helper.send(request).await else { return None };
+        Reader(&body).rect().ok()
     }
 
     async fn size(&self) -> Result<Size> {

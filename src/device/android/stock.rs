@@ -12,8 +12,12 @@ use std::time::Duration;
 
 /// `uiautomator dump` itself gives up after 10 s.
 const DUMP_LIMIT: Duration = Duration::from_secs(25);
-/// `input swipe` cannot slow down before it lifts. At this many pixels a second a list flies on by about 200.
-const SCROLL_SPEED: f64 = 1500.0;
+/// `input swipe` cannot slow down before it lifts. So the finger goes this share of the way in this time, and
+/// the fling, which grows with the speed, makes up about the rest.
+const SCROLL_SHARE: f64 = 0.75;
+const SCROLL_TIME: Duration = Duration::from_millis(400);
+/// In pixels a second.
+const DRAG_SPEED: f64 = 1500.0;
 const KEYS_PER_COMMAND: usize = 500;
 /// All events of one `input text` carry one time, and Android drops those that are 10 s old.
 const LETTERS_PER_COMMAND: usize = 60;
@@ -92,14 +96,14 @@ impl Stock {
             (format!("input {verb} {} {} {} {} {}", from.x, from.y, to.x, to.y, time.as_millis()), time)
         };
         let tap = |at: &Point| format!("input tap {} {}", at.x, at.y);
-        let slowly = |from: &Point, to: &Point| Duration::from_secs_f64((from.distance(*to) / SCROLL_SPEED).max(0.3));
+        let slowly = |from: &Point, to: &Point| Duration::from_secs_f64((from.distance(*to) / DRAG_SPEED).max(0.3));
         let (line, time) = match gesture {
             Gesture::Tap(at) => (tap(at), Duration::ZERO),
             // One after the other, the second could start too late to count.
             Gesture::DoubleTap(at) => (format!("{0} & sleep 0.1; {0}; wait", tap(at)), Duration::ZERO),
             Gesture::LongPress(at, time) => stroke("swipe", at, at, *time),
             Gesture::Swipe { from, to, time } => stroke("swipe", from, to, *time),
-            Gesture::Scroll { from, to } => stroke("swipe", from, to, slowly(from, to)),
+            Gesture::Scroll { from, to } => stroke("swipe", from, &from.towards(*to, SCROLL_SHARE), SCROLL_TIME),
             Gesture::Drag { from, to } => stroke("draganddrop", from, to, slowly(from, to) + TIME_TO_PICK_UP),
             Gesture::TwoFingers { .. } => return Err(needs_helper("A gesture with two fingers")),
         };

@@ -46,6 +46,7 @@ on_every_subject!(
     hello_names_the_build_and_the_api_level,
     a_read_gives_the_windows_and_what_shows_in_them,
     a_picture_is_grabbed_first_and_comes_at_the_size_asked_for,
+    a_node_is_located_again_until_its_text_changes,
     strokes_land_where_they_are_sent,
     every_client_hears_of_changes_and_toasts,
     set_text_takes_any_text_that_fits_a_focused_field,
@@ -169,6 +170,22 @@ async fn a_picture_is_grabbed_first_and_comes_at_the_size_asked_for(kind: Kind) 
         let [red, green, blue] = picture.get_pixel(200 / divisor, 470 / divisor).0;
         assert!(red < 40 && green < 40 && blue > 215, "the button is {red}, {green}, {blue}");
     }
+}
+
+async fn a_node_is_located_again_until_its_text_changes(kind: Kind) {
+    let subject = kind.start().await;
+    let client = Client::of(&subject).await;
+    let locate = |node: usize| Request::Locate { node: node as i32, gap_ms: 18 };
+    client.refused(locate(0)).await;
+    let nodes: Vec<_> = client.read().await.windows.into_iter().flat_map(|window| window.nodes).collect();
+    for (index, node) in nodes.iter().enumerate() {
+        assert_eq!(Reader(&client.done(locate(index)).await).rect().unwrap(), node.bounds);
+    }
+    client.refused(locate(nodes.len())).await;
+    client.refused(Request::Locate { node: 0, gap_ms: 1001 }).await;
+    client.tap(NAME).await;
+    client.done(Request::SetText("Ada".into())).await;
+    client.refused(locate(nodes.iter().position(|node| node.id.ends_with("/name")).unwrap())).await;
 }
 
 async fn strokes_land_where_they_are_sent(kind: Kind) {
