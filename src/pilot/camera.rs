@@ -121,7 +121,7 @@ impl Camera {
         let subjects: Vec<_> = self.take_over_draft(screen).into_iter().chain(subject).collect();
         let now = Instant::now();
         let usable = |exposure: &Exposure| still_since.is_some_and(|since| (since..=now).contains(&exposure.starts));
-        let exposure = self.prepared.take().filter(usable).or_else(|| self.expose(Duration::ZERO));
+        let exposure = self.prepared.take_if(|exposure| usable(exposure)).or_else(|| self.expose(Duration::ZERO));
         let draft = Draft { screen: screen.clone(), exposure, subjects };
         if can_wait {
             (self.draft, self.current) = (Some(draft), None);

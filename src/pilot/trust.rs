@@ -12,9 +12,9 @@ use tokio::time::Instant;
 /// How long a page that is merely looked at may keep moving before it is taken as it is.
 pub const LONGEST_MOTION: Duration = Duration::from_secs(2);
 /// Just over one frame at 60 Hz.
-const FRAME: Duration = Duration::from_millis(18);
+const FRAME: Duration = Duration::from_millis(17);
 /// A node that moves less than this share of the display in a frame is about to stop.
-const CRAWL: i32 = 64;
+const CRAWL: i32 = 42;
 const FRAMES_FOLLOWED: u32 = 20;
 
 impl Pilot {
