@@ -26,16 +26,18 @@ struct Secrets {
 }
 
 impl Masker {
-    /// Returns whether the secret is new.
-    pub fn add(&self, secret: &str) -> bool {
+    pub fn add(&self, secret: &str) {
         let mut secrets = lock(&self.0);
         let known = secrets.spellings.len();
         secrets.spellings.extend(spellings(secret));
-        let is_new = secrets.spellings.len() > known;
-        if is_new {
+        if secrets.spellings.len() > known {
             secrets.finder = AhoCorasick::builder().match_kind(MatchKind::Standard).build(&secrets.spellings).ok();
         }
-        is_new
+    }
+
+    /// Grows with every new secret.
+    pub fn len(&self) -> usize {
+        lock(&self.0).spellings.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -116,7 +118,7 @@ mod tests {
 
     fn masker(secrets: &[&str]) -> Masker {
         let masker = Masker::default();
-        secrets.iter().for_each(|secret| _ = masker.add(secret));
+        secrets.iter().for_each(|secret| masker.add(secret));
         masker
     }
 

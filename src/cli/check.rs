@@ -75,14 +75,17 @@ fn fix(path: &std::path::Path, clean: &str) -> Result<bool> {
 
 /// Every mistake with its line, and the exit code for them.
 pub fn refusal(results: &[(&Library, Vec<Failure>)], closing: &str) -> Answer {
-    let all: Vec<_> =
-        results.iter().flat_map(|(library, mistakes)| mistakes.iter().map(move |mistake| (library, mistake))).collect();
-    let shown = all.iter().take(MISTAKES_SHOWN).map(|(library, mistake)| {
-        console::failure(mistake, &|file| library.loaded(file).map(|script| script.written().to_owned()))
+    let mut all = Vec::new();
+    for (library, mistakes) in results {
+        let masker = library.foreseen_secrets(&Default::default());
+        all.extend(mistakes.iter().map(|mistake| (library, masker.apply(mistake.clone()), masker.clone())));
+    }
+    let shown = all.iter().take(MISTAKES_SHOWN).map(|(library, mistake, masker)| {
+        console::failure(mistake, &|file| library.loaded(file).map(|script| masker.text(script.written()).into_owned()))
     });
     let total = format!("{} to fix. {closing}", count(all.len(), "mistake"));
     let text = shown.chain([total.trim_end().to_owned()]).collect::<Vec<_>>().join("\n\n");
-    let mistakes: Vec<_> = all.iter().map(|(_, mistake)| mistake).collect();
+    let mistakes: Vec<_> = all.iter().map(|(_, mistake, _)| mistake).collect();
     Answer {
         text,
         json: serde_json::json!({"error": mistakes.first(), "mistakes": mistakes}),

@@ -155,13 +155,15 @@ impl Arguments {
         self.retries.or(config.retries).unwrap_or(0)
     }
 
-    fn options(&self, config: &Config) -> Options {
+    fn options(&self, library: &Library) -> Options {
+        let (config, params) = (&library.project.config, self.param.iter().cloned().collect());
         let mut pilot = self.device.settings(config);
         pilot.pictures &= !self.no_pictures;
         Options {
             pilot,
             script_timeout: self.script_timeout.or(config.script_timeout).unwrap_or(DEFAULT_SCRIPT_TIMEOUT),
-            params: self.param.iter().cloned().collect(),
+            masker: library.foreseen_secrets(&params),
+            params,
             accounts: self
                 .shard
                 .map_or_else(Accounts::default, |shard| Accounts::for_shard(shard.number - 1, shard.count)),
@@ -187,7 +189,7 @@ impl Arguments {
 
     fn run_one(&self, plan: &Plan, output: Output) -> Result<Answer> {
         let ((entry, script), project) = (&plan.scripts[0], &plan.library.project);
-        let options = self.options(&project.config);
+        let options = self.options(&plan.library);
         let station = self.device.open(&project.config, &options.cancel)?;
         let folder =
             self.new_folder(project, &Path::new(&entry.file).file_stem().unwrap_or_default().to_string_lossy())?;
@@ -225,7 +227,7 @@ impl Arguments {
     fn run_suite(&self, plan: Plan, output: Output) -> Result<Answer> {
         let project = &plan.library.project;
         let (options, devices, use_helper) = (
-            self.options(&project.config),
+            self.options(&plan.library),
             self.device.devices(&project.config),
             self.device.uses_helper(&project.config),
         );

@@ -8,7 +8,7 @@ use crate::base::text::{count, quoted};
 use crate::base::{Code, Error, Result};
 use crate::screen::choose::{NoChoice, Purpose};
 use crate::screen::matching::Scene;
-use crate::screen::target::Matcher;
+use crate::screen::target::{self, Matcher};
 use crate::screen::{Flags, Node, NodeId, Screen, Target};
 use regex::Regex;
 use std::cell::Cell;
@@ -38,29 +38,35 @@ impl States {
     }
 }
 
-pub enum LogPattern {
-    Text(String),
-    Regex(Regex),
+/// What to look for in a line of the log.
+pub struct LogPattern {
+    target: Target,
+    regex: Regex,
 }
 
 impl LogPattern {
-    fn line_in(&self, lines: &str) -> Option<String> {
-        let line = match self {
-            Self::Text(text) => {
-                Some(lines).filter(|lines| lines.contains(text))?.lines().rfind(|line| line.contains(text))
+    /// A text may be any part of a line, in any letter case.
+    pub fn new(target: Target) -> Result<Self> {
+        let regex = match &target.matcher {
+            Matcher::Matching(pattern) => pattern.clone(),
+            Matcher::Label(text) | Matcher::Containing(text) => {
+                target::regex(&format!("(?i){}", regex::escape(&text.written)))?
             }
-            Self::Regex(pattern) => lines.lines().rfind(|line| pattern.is_match(line)),
+            Matcher::Id(_) | Matcher::Selector(_) => {
+                return Err(Error::usage("The log is searched for text, or with matching(…)"));
+            }
         };
-        line.map(str::to_owned)
+        Ok(Self { target, regex })
+    }
+
+    fn line_in(&self, lines: &str) -> Option<String> {
+        lines.lines().rfind(|line| self.regex.is_match(line)).map(str::to_owned)
     }
 }
 
 impl std::fmt::Display for LogPattern {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Text(text) => f.write_str(&quoted(text)),
-            Self::Regex(pattern) => write!(f, "matching({})", quoted(pattern.as_str())),
-        }
+        self.target.fmt(f)
     }
 }
 

@@ -15,6 +15,8 @@ use std::time::Duration;
 
 const TIME_TO_FOCUS: Duration = Duration::from_secs(3);
 const TIME_TO_SHOW_TEXT: Duration = Duration::from_secs(1);
+/// Masking a shorter piece of a secret would blot out half of every text.
+const SHORTEST_TELLING_PART: usize = 4;
 const SKIP_CHECK: &str = "If that is as it should be, add #{verify: false}.";
 
 /// Enough about a field to know it again when its label has given way to its text.
@@ -74,6 +76,16 @@ fn letters(text: &str) -> String {
 
 /// Whether a field that shows `shown` holds `typed`, allowing for the signs and capitals that it adds.
 fn is_formatted(shown: &str, typed: &str) -> bool {
+    // These would make it another number.
+    let has_cents = |text: &str| {
+        text.rsplit_once(['.', ','])
+            .is_some_and(|(_, end)| (1..=2).contains(&end.chars().take_while(char::is_ascii_digit).count()))
+    };
+    if shown.trim().starts_with('-') != typed.trim().starts_with('-')
+        || (has_cents(shown) && !has_cents(typed) && typed.parse::<u64>().is_ok())
+    {
+        return false;
+    }
     let only_adds_signs = |typed: &str| {
         let mut rest = shown.chars();
         letters(shown) == letters(typed) && typed.trim().chars().all(|c| rest.any(|other| other == c))
@@ -201,7 +213,9 @@ impl Pilot {
             field => Ok(field),
         };
         let patience = if screen.settled { Duration::ZERO } else { TIME_TO_SHOW_TEXT };
-        Ok(match self.watch(&Wait::new(Need::Presence, patience), &test).await? {
+        let watched = self.watch(&Wait::new(Need::Presence, patience), &test).await?;
+        self.mask_as_shown(held, text);
+        Ok(match watched {
             Ok(seen) => {
                 self.step
                     .activity
@@ -211,6 +225,15 @@ impl Pilot {
             }
             Err(missed) => held.find(&missed.screen).map_or(Ok(()), |field| Err((missed.screen.clone(), field))),
         })
+    }
+
+    /// A secret that the field has spaced out or cut short is still a secret.
+    fn mask_as_shown(&self, held: &Held, typed: &str) {
+        let Some(sight) = self.memory.sight.as_ref().filter(|_| self.recorder.masker().finds(typed)) else { return };
+        let shown = held.find(&sight.screen).map_or("", |field| content(&sight.screen[field]));
+        if letters(shown).len() >= SHORTEST_TELLING_PART && letters(typed).contains(&letters(shown)) {
+            self.recorder.add_secret(shown);
+        }
     }
 
     pub async fn type_text(&mut self, text: &str, verify: bool) -> Result<()> {
@@ -235,7 +258,9 @@ impl Pilot {
             }
             field => Ok(field),
         };
-        match self.watch(&Wait::new(Need::Presence, TIME_TO_SHOW_TEXT), &test).await? {
+        let watched = self.watch(&Wait::new(Need::Presence, TIME_TO_SHOW_TEXT), &test).await?;
+        self.mask_as_shown(&held, text);
+        match watched {
             Ok(seen) => {
                 seen.node.iter().for_each(|field| self.typed.add(&seen.screen[*field].text));
                 Ok(())
@@ -329,9 +354,14 @@ mod tests {
         {
             assert!(is_formatted(shown, typed), "{shown}");
         }
-        for (shown, typed) in
-            [("551234567", "5551234567"), ("adaexample.com", "ada@example.com"), ("150", "1.50"), ("Ada", "ada")]
-        {
+        for (shown, typed) in [
+            ("551234567", "5551234567"),
+            ("adaexample.com", "ada@example.com"),
+            ("150", "1.50"),
+            ("1.00", "100"),
+            ("5", "-5"),
+            ("Ada", "ada"),
+        ] {
             assert!(!is_formatted(shown, typed), "{shown}");
         }
     }

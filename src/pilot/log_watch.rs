@@ -29,6 +29,7 @@ struct State {
     /// How many incidents have been dealt with.
     handled: usize,
     apps: BTreeSet<String>,
+    has_named_apps: bool,
 }
 
 impl State {
@@ -80,14 +81,19 @@ impl LogWatch {
 
     /// From now on, a crash of this app fails the run.
     pub fn watch_app(&self, package: &str) {
-        self.state.send_modify(|state| _ = state.apps.insert(package.to_owned()));
+        self.state.send_modify(|state| {
+            if !std::mem::replace(&mut state.has_named_apps, true) {
+                state.apps.clear();
+            }
+            state.apps.insert(package.to_owned());
+        });
     }
 
-    /// A script that launches nothing is testing the app that it first touches.
+    /// A script that names no app is testing whichever it touches.
     pub fn watch_app_if_none(&self, package: &str) {
-        if self.state.borrow().apps.is_empty() && !package.is_empty() {
-            self.watch_app(package);
-        }
+        self.state.send_if_modified(|state| {
+            !state.has_named_apps && !package.is_empty() && state.apps.insert(package.to_owned())
+        });
     }
 
     /// Whether `front` has newly come to the front and is not under test.

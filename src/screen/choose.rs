@@ -103,11 +103,30 @@ impl Scene<'_> {
                 .map(|(_, field)| field)
         };
         let drawn_over = fields().find(|field| self[*field].showing().contains(area.centre()));
+        let sideways = |side| nearest(side).filter(|field| !self.has_label_between(label, *field));
         let under = || nearest(Direction::Down).filter(|field| self.is_caption_of(label, *field));
         // A button beside a field, such as Search or Send, does not name it.
         let names_neighbour = !self[label].is_control() || !self[label].class.ends_with("Button");
-        let neighbour = || nearest(Direction::Right).or_else(under).or_else(|| nearest(Direction::Left));
+        let neighbour = || sideways(Direction::Right).or_else(under).or_else(|| sideways(Direction::Left));
         (Tie::Neighbour, drawn_over.or_else(|| neighbour().filter(|_| names_neighbour)).into_iter().collect())
+    }
+
+    /// Whether another word in the row lies between the two, and so has the better claim.
+    fn has_label_between(&self, label: NodeId, control: NodeId) -> bool {
+        let (from, to) = (self[label].showing(), self[control].showing());
+        let (left, right) = (from.right.min(to.right), from.left.max(to.left));
+        self.showing().filter(|id| self[*id].text.chars().any(char::is_alphabetic)).any(|id| {
+            let other = self[id].showing();
+            other.left >= left
+                && other.right <= right
+                && other.gap(to, Axis::Vertical) < 0
+                && other.gap(from, Axis::Vertical) < 0
+        })
+    }
+
+    /// Whether a switch's own text only says that it is on or off, or nothing at all.
+    pub(super) fn is_nameless(&self, switch: NodeId) -> bool {
+        ["", "on", "off", "开启", "关闭", "开", "关"].contains(&self[switch].folded()[0].as_str())
     }
 
     /// Whether the label stands right above the field, with no other label between them.
@@ -136,7 +155,13 @@ impl Scene<'_> {
         }
         (
             Tie::Neighbour,
-            self.with_flag(label, Flags::CHECKABLE).filter(|id| relations::in_same_row(self, label, *id)).collect(),
+            self.with_flag(label, Flags::CHECKABLE)
+                .filter(|id| {
+                    relations::in_same_row(self, label, *id)
+                        && self.is_nameless(*id)
+                        && !self.has_label_between(label, *id)
+                })
+                .collect(),
         )
     }
 }

@@ -22,7 +22,15 @@ impl Typed {
     }
 
     pub fn is_in(&self, node: &Node) -> bool {
-        node.is(Flags::EDITABLE) && !node.text.is_empty() && self.0.contains(&Self::key(&node.folded()[0]))
+        if !node.is(Flags::EDITABLE) || node.text.is_empty() || self.0.is_empty() {
+            return false;
+        }
+        let shown = Self::key(&node.folded()[0]);
+        // Keys may since have added to it or taken from it.
+        let is_edited = |typed: &String| {
+            !typed.is_empty() && (typed.starts_with(&shown) || shown.starts_with(typed) || shown.ends_with(typed))
+        };
+        self.0.contains(&shown) || (node.is(Flags::FOCUSED) && node.text != node.hint && self.0.iter().any(is_edited))
     }
 }
 

@@ -86,7 +86,10 @@ impl Scene<'_> {
             self.subtree(node).filter(own).filter(|id| !self[*id].label().is_empty()).take(4).collect();
         if matches!(purpose, Purpose::Fill | Purpose::Switch) {
             // A field's text is its content and a switch's is its state, so a caption comes first.
-            let at = usize::from(!self[node].hint.is_empty() || (purpose == Purpose::Switch && !self.says_state(node)));
+            let at = usize::from(
+                !self[node].hint.is_empty()
+                    || (purpose == Purpose::Switch && (self[node].text.is_empty() || !self.is_nameless(node))),
+            );
             let at = at.min(labelled.len());
             labelled.splice(at..at, self.neighbours(node).into_iter().take(2));
         } else {
@@ -98,10 +101,6 @@ impl Scene<'_> {
             [hint, text, description.lines().find(|line| !line.trim().is_empty()).unwrap_or_default()]
         });
         labels.filter_map(label_target).collect()
-    }
-
-    fn says_state(&self, switch: NodeId) -> bool {
-        ["on", "off", "开启", "关闭"].contains(&self[switch].folded()[0].as_str())
     }
 
     fn class_target(&self, node: NodeId) -> Option<Target> {

@@ -76,6 +76,10 @@ impl Library {
         self.scripts.borrow().get(file).cloned()
     }
 
+    pub(super) fn all_loaded(&self) -> Vec<Rc<Script>> {
+        self.scripts.borrow().values().cloned().collect()
+    }
+
     pub fn open(&self, path: &Path) -> Result<Rc<Script>> {
         let file = self.project.name_of(path);
         if let Some(script) = self.loaded(&file) {

@@ -9,6 +9,7 @@ mod host;
 mod language;
 mod library;
 mod repl;
+mod secrets;
 mod semicolons;
 mod source;
 mod tokens;

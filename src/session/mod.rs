@@ -11,6 +11,7 @@ pub use pictures::STEP_PICTURE_SIDE;
 pub use recorder::{Picture, Recorder};
 
 use crate::base::events::{Failure, Listener, Status};
+use crate::base::mask::Masker;
 use crate::base::text::file_name_part;
 use crate::base::{Error, Result};
 use crate::report;
@@ -64,8 +65,8 @@ pub fn new_folder(reports: &Path, name: &str, project: &Path) -> Result<PathBuf>
 
 impl RunSession {
     /// Starts a run in the empty `folder`. `project` is where to look for git.
-    pub fn start(folder: PathBuf, meta: RunMeta, project: &Path, listener: Box<dyn Listener>) -> Self {
-        let (recorder, desk) = Recorder::writing_to(&folder, listener);
+    pub fn start(folder: PathBuf, meta: RunMeta, project: &Path, masker: Masker, listener: Box<dyn Listener>) -> Self {
+        let (recorder, desk) = Recorder::writing_to(&folder, masker, listener);
         recorder.write_json(names::META, &meta);
         let (sender, git) = mpsc::channel();
         let (project, early) = (project.to_owned(), recorder.clone());
@@ -96,6 +97,7 @@ impl RunSession {
         if self.git.recv_timeout(GIT_PATIENCE).is_err() {
             self.recorder.note("Reading the git state took too long, so it is left out.");
         }
+        self.recorder.mask_again();
         let meta = self.recorder.masker().apply(self.meta);
         self.recorder.write_json(names::META, &meta);
         let write_error = self.desk.close().and_then(|()| report::finish(&self.folder, &meta)).err();

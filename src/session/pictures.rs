@@ -4,8 +4,9 @@ use super::folder::{self, picture_file, tree_file};
 use super::{Picture, Recorder};
 use crate::base::events::ShotId;
 use crate::base::geometry::Rect;
+use crate::base::mask::MASK;
 use crate::base::{Error, Result};
-use crate::screen::{Screen, saved};
+use crate::screen::{Flags, Node, Screen, saved};
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
@@ -32,18 +33,21 @@ pub enum Job {
 struct Saved {
     pictures: Vec<String>,
     may_have_moved: bool,
+    /// For a dialog, the shot of the page that still shows around it.
+    behind: Option<ShotId>,
 }
 
 pub struct Writer {
     folder: PathBuf,
     recorder: Recorder,
     shots: BTreeMap<ShotId, Saved>,
+    last_page: Option<ShotId>,
     resizer: Resizer,
 }
 
 impl Writer {
     pub fn new(folder: &Path, recorder: Recorder) -> Self {
-        Self { folder: folder.to_owned(), recorder, shots: BTreeMap::new(), resizer: Resizer::new() }
+        Self { folder: folder.to_owned(), recorder, shots: BTreeMap::new(), last_page: None, resizer: Resizer::new() }
     }
 
     /// Goes on after a failure, and returns the first.
@@ -52,7 +56,9 @@ impl Writer {
         for job in jobs {
             let done = match job {
                 Job::Tree(shot, screen) => {
-                    self.shots.entry(shot).or_default();
+                    let behind = screen.dialog().and(self.last_page);
+                    self.last_page = behind.or(Some(shot));
+                    self.shots.insert(shot, Saved { behind, ..Saved::default() });
                     self.write_tree(shot, &screen)
                 }
                 Job::Picture(shot, picture, full_size) => self.write_pictures(shot, &picture, full_size),
@@ -77,7 +83,10 @@ impl Writer {
             self.recorder.note("The phone sent a picture that could not be read.");
             return Ok(());
         };
-        let secrets = self.secret_areas(&picture.screen, picture.may_have_moved);
+        let saved = self.shots.entry(shot).or_default();
+        saved.pictures = [picture_file(shot)].into_iter().chain(full_size.clone()).collect();
+        saved.may_have_moved = picture.may_have_moved;
+        let secrets = self.secret_areas(&picture.screen, &self.shots[&shot]);
         let small = self.shrunk(&image);
         if is_black(&small) {
             self.recorder
@@ -98,13 +107,6 @@ impl Writer {
             format == Some(ImageFormat::Jpeg) && small.width() == image.width(),
         )?;
         full_size.iter().try_for_each(|file| save(file, &|| image.to_rgb8(), format == Some(ImageFormat::Png)))?;
-        self.shots.insert(
-            shot,
-            Saved {
-                pictures: [picture_file(shot)].into_iter().chain(full_size).collect(),
-                may_have_moved: picture.may_have_moved,
-            },
-        );
         Ok(())
     }
 
@@ -126,25 +128,36 @@ impl Writer {
         (scale < 1.0).then(&mut resize).flatten().unwrap_or_else(|| image.to_rgb8())
     }
 
-    fn secret_areas(&self, screen: &Screen, may_have_moved: bool) -> Vec<Rect> {
+    /// The trees on disk are masked, so the mask itself also marks a secret.
+    fn secret_areas(&self, screen: &Screen, saved: &Saved) -> Vec<Rect> {
         let masker = self.recorder.masker();
-        let shows_secret = |label: &&str| masker.finds(label);
-        let nodes = screen.all().map(|id| &screen[id]).filter(|node| node.labels().iter().any(shows_secret));
+        let page =
+            saved.behind.filter(|_| !masker.is_empty()).and_then(|page| saved::from_json(&self.read_tree(page)).ok());
+        let shows_secret = |node: &&Node| {
+            node.labels().iter().any(|label| masker.finds(label) || (label.contains(MASK) && !node.is(Flags::PASSWORD)))
+        };
+        let nodes = [screen]
+            .into_iter()
+            .chain(&page)
+            .flat_map(|screen| screen.all().map(|id| &screen[id]))
+            .filter(shows_secret);
         let display = screen.size.rect();
         let band = |area: Rect| Rect { left: 0, right: display.right, ..area.inset(0, -display.bottom / 6) };
-        nodes
-            .map(|node| if may_have_moved { band(node.bounds) } else { node.bounds })
-            .filter(|area| !area.is_empty())
-            .collect()
+        let areas = nodes.filter(|_| !masker.is_empty()).map(|node| node.bounds).filter(|area| !area.is_empty());
+        areas.map(|area| if saved.may_have_moved { band(area) } else { area }).collect()
+    }
+
+    fn read_tree(&self, shot: ShotId) -> String {
+        std::fs::read_to_string(self.folder.join(tree_file(shot))).unwrap_or_default()
     }
 
     fn mask_again(&self, shot: ShotId, saved: &Saved) -> Result<()> {
-        let json = std::fs::read_to_string(self.folder.join(tree_file(shot))).unwrap_or_default();
-        if !self.recorder.masker().finds(&json) {
+        let json = self.read_tree(shot);
+        if !self.recorder.masker().finds(&json) && saved.behind.is_none() {
             return Ok(());
         }
         let screen = saved::from_json(&json)?;
-        let secrets = self.secret_areas(&screen, saved.may_have_moved);
+        let secrets = self.secret_areas(&screen, saved);
         for path in saved.pictures.iter().filter(|_| !secrets.is_empty()).map(|file| self.folder.join(file)) {
             let image = image::open(&path);
             // Better no picture than one with a secret in it.

@@ -44,6 +44,7 @@ struct State {
     listener: Box<dyn Listener>,
     counts: Counts,
     shots: u32,
+    secrets_masked: usize,
     notes: HashSet<String>,
     files: HashSet<String>,
 }
@@ -72,13 +73,13 @@ impl Desk {
 impl Recorder {
     /// For a command that keeps no folder.
     pub fn unsaved(listener: Box<dyn Listener>) -> Self {
-        Self::new(listener, None)
+        Self::new(listener, Masker::default(), None)
     }
 
-    pub(super) fn writing_to(folder: &Path, listener: Box<dyn Listener>) -> (Self, Desk) {
+    pub(super) fn writing_to(folder: &Path, masker: Masker, listener: Box<dyn Listener>) -> (Self, Desk) {
         let ((text_sender, text_jobs), (picture_sender, picture_jobs)) =
             (sync_channel(TEXTS_QUEUED), sync_channel(PICTURES_QUEUED));
-        let recorder = Self::new(listener, Some((text_sender, picture_sender)));
+        let recorder = Self::new(listener, masker, Some((text_sender, picture_sender)));
         let text_writer = texts::Writer::new(folder, recorder.masker().clone());
         let picture_writer = pictures::Writer::new(folder, recorder.clone());
         let texts = std::thread::spawn(move || text_writer.run(&text_jobs));
@@ -86,17 +87,21 @@ impl Recorder {
         (recorder.clone(), Desk { recorder, texts, pictures })
     }
 
-    fn new(listener: Box<dyn Listener>, writers: Option<(SyncSender<texts::Job>, SyncSender<pictures::Job>)>) -> Self {
-        let state =
-            State { listener, counts: Counts::default(), shots: 0, notes: HashSet::new(), files: HashSet::new() };
+    fn new(
+        listener: Box<dyn Listener>,
+        masker: Masker,
+        writers: Option<(SyncSender<texts::Job>, SyncSender<pictures::Job>)>,
+    ) -> Self {
+        let state = State {
+            listener,
+            counts: Counts::default(),
+            shots: 0,
+            secrets_masked: masker.len(),
+            notes: HashSet::new(),
+            files: HashSet::new(),
+        };
         let clock = tokio::runtime::Handle::try_current().ok();
-        Self(Arc::new(Shared {
-            masker: Masker::default(),
-            started: Instant::now(),
-            clock,
-            state: Mutex::new(state),
-            writers,
-        }))
+        Self(Arc::new(Shared { masker, started: Instant::now(), clock, state: Mutex::new(state), writers }))
     }
 
     pub fn saves_evidence(&self) -> bool {
@@ -117,7 +122,14 @@ impl Recorder {
 
     /// Hides `secret` from now on, and in what is already written.
     pub fn add_secret(&self, secret: &str) {
-        if self.0.masker.add(secret) {
+        self.0.masker.add(secret);
+        self.mask_again();
+    }
+
+    /// Does nothing unless a secret has become known since, here or in another run of the suite.
+    pub(super) fn mask_again(&self) {
+        let known = self.0.masker.len();
+        if std::mem::replace(&mut lock(&self.0.state).secrets_masked, known) != known {
             self.send_text(texts::Job::MaskAgain);
             self.send_picture(pictures::Job::MaskAgain);
         }

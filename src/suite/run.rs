@@ -3,6 +3,7 @@
 use super::station::Station;
 use crate::actions::{Accounts, Environment, Performer};
 use crate::base::events::{Failure, Listener};
+use crate::base::mask::Masker;
 use crate::base::{Cancel, Code, Error};
 use crate::pilot::{self, Bounds, Pilot};
 use crate::script::check::Checker;
@@ -25,6 +26,8 @@ pub struct Options {
     pub script_timeout: Duration,
     pub params: BTreeMap<String, String>,
     pub accounts: Accounts,
+    /// One for all scripts, since each one's git diff and log can hold the others' secrets.
+    pub masker: Masker,
     pub cancel: Cancel,
 }
 
@@ -35,6 +38,7 @@ impl Default for Options {
             script_timeout: DEFAULT_SCRIPT_TIMEOUT,
             params: BTreeMap::new(),
             accounts: Accounts::default(),
+            masker: Masker::default(),
             cancel: Cancel::new(),
         }
     }
@@ -84,7 +88,7 @@ impl Station {
             command: run.command,
             ..RunMeta::new(run.script.file(), device)
         };
-        let mut session = RunSession::start(run.folder, meta, &project.root, run.listener);
+        let mut session = RunSession::start(run.folder, meta, &project.root, options.masker.clone(), run.listener);
         let recorder = session.recorder().clone();
         recorder.save_script(run.script.written());
         let bounds = Bounds {

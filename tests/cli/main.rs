@@ -184,3 +184,15 @@ fn the_doctor_finds_the_demo_phone_well() {
     let said = Folder::with(&[]).run("doctor --device demo", 0);
     assert!(said.contains("3 of the stock dump's 3 labels") && !said.contains(['✗', '!']), "{said}");
 }
+
+#[test]
+fn a_secret_that_is_never_reached_is_hidden_from_every_script_of_a_suite() {
+    let early = "throw \"stop\"; fill(\"Pasword\", \"typed-one\"); mask(param(\"pw\")); secret(\"PW\"); // from-env";
+    let other = "print(\"typed-one from-flag from-env\"); back();";
+    let folder = Folder::with(&[("a.rhai", other), ("b.rhai", early), (".env", "PW=from-env")]);
+    let mut written = folder.run("run . --device demo --param pw=from-flag", 1);
+    let files = walkdir::WalkDir::new(folder.0.path().join("reports")).into_iter().flatten();
+    written.extend(files.filter_map(|file| std::fs::read_to_string(file.path()).ok()));
+    assert!(written.contains("» •••••• •••••• ••••••"));
+    assert!(["typed-one", "from-flag", "from-env"].iter().all(|secret| !written.contains(secret)));
+}

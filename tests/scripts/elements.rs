@@ -299,3 +299,18 @@ fn an_element_of_find_all_does_not_become_another_row_when_the_list_scrolls() {
         }
     });
 }
+
+#[test]
+fn a_label_does_not_take_the_field_or_the_switch_of_the_next_label_in_its_row() {
+    both(|setup| {
+        let rig = setup.showing([
+            View::label("Country", [40, 300, 240, 400]),
+            View::label("Zip", [560, 300, 660, 400]),
+            View::field("", [680, 280, 1040, 420]),
+            View::label("Wi-Fi", [40, 900, 240, 1000]),
+            View::switch([560, 900, 1040, 1000]).text("Bluetooth").flag(Flags::CHECKED),
+        ]);
+        rig.run(r#"fill("Country", "x");"#).fails("no field that belongs to it");
+        rig.run(r#"set_checked("Wi-Fi", true);"#).fails("no switch that belongs to it");
+    });
+}

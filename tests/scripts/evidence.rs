@@ -184,3 +184,18 @@ fn a_flood_of_log_lines_is_kept_whole_on_disk_and_proves_no_absence_once_memory_
     assert_eq!(outcome.read("logcat/logcat.txt").matches("Chatty").count(), 41 * 5000);
     assert!(outcome.read("report.html").len() < 10 << 20);
 }
+
+#[test]
+fn a_secret_stays_hidden_behind_a_dialog_and_as_its_field_formats_it() {
+    both(|setup| {
+        for (before, after) in [("mask(#{who: \"ada@example.com\"});", ""), ("", "mask([\"ada@example.com\"]);")] {
+            let script = format!(r#"{before} tap("Account"); tap("Sign out"); screenshot("dialog"); {after}"#);
+            let outcome = setup.shop().with_pictures().run(format!("{} {script}", crate::rig::SIGN_IN)).passes();
+            let picture = image::open(outcome.folder.join("screenshots/dialog.png")).unwrap().into_rgb8();
+            assert_eq!(picture.get_pixel(900, 450).0, [0x33, 0x33, 0x3d]);
+        }
+        let checkout = r#"tap("Add".nth(1)); tap("Cart"); tap("Checkout"); fill("Phone", mask("5551234567")); print(id("phone").text);"#;
+        let outcome = setup.shop().run(format!("{} {checkout}", crate::rig::SIGN_IN)).passes();
+        assert_eq!(files_holding(&outcome, "123-4567"), [""; 0]);
+    });
+}

@@ -304,3 +304,24 @@ fn one_log_line_does_not_prove_two_actions() {
         assert!(rig.run(script).fails("no further line").printed()[0].ends_with("sent 2"));
     });
 }
+
+#[test]
+fn an_app_that_was_opened_by_a_tap_on_its_icon_is_under_test() {
+    let steps = crate::rig::SIGN_IN.replace(r#"launch("com.example.shop")"#, r#"tap("Shop")"#);
+    let script = format!(r#"{steps} tap("Account"); tap("Settings"); tap("Crash the app");"#);
+    both(|setup| _ = setup.shop().run(&script).fails("crashed"));
+}
+
+#[test]
+fn typing_that_was_edited_by_keys_and_a_log_line_in_another_case_are_seen_for_what_they_are() {
+    both(|setup| {
+        let rig = setup.showing([
+            View::field("Search", at(300)),
+            button("Go", 600).on_tap(|phone| phone.say('W', "A", "Refused")),
+        ]);
+        rig.run(r#"fill("Search", "Zebras"); press("backspace"); expect("Zebra");"#)
+            .fails("only what this script typed");
+        rig.run(r#"tap("Go"); expect_no_log("refused");"#).fails("The log has a line");
+        rig.run(r#"find_text("Go").selected; back();"#).gets_refused(".selected checks nothing");
+    });
+}

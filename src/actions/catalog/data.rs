@@ -76,6 +76,15 @@ fn parameter(environment: &Environment, args: &Args) -> Result<Value> {
     })
 }
 
+fn mask(environment: &Environment, value: &Value) {
+    match value {
+        Value::List(items) => items.iter().for_each(|item| mask(environment, item)),
+        Value::Map(entries) => entries.iter().for_each(|(_, item)| mask(environment, item)),
+        Value::Nothing | Value::Bool(_) => {}
+        _ => environment.recorder.add_secret(&value.plain()),
+    }
+}
+
 fn with_secrets_masked(environment: &Environment, row: Row) -> Value {
     let secrets = row.iter().filter(|(column, _)| SECRET_COLUMNS.iter().any(|word| column.contains(word)));
     secrets.filter_map(|(_, cell)| cell.as_str()).for_each(|secret| environment.recorder.add_secret(secret));
@@ -101,9 +110,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"let card = mask("4111 1111 1111 1111");"#,
         forms: &[&[param("value", Kind::Any)]],
         options: &[],
-        handler: Data(|environment, args| {
-            args.get::<Value>("value").inspect(|value| environment.recorder.add_secret(&value.plain()))
-        }),
+        handler: Data(|environment, args| args.get::<Value>("value").inspect(|value| mask(environment, value))),
     },
     Action {
         name: "param",

@@ -7,7 +7,6 @@ use crate::actions::{Action, Args, Kind, Param, Value};
 use crate::base::{Error, Result};
 use crate::pilot::{LogPattern, States};
 use crate::screen::Target;
-use crate::screen::target::Matcher;
 
 const WORDING: Param = param("text", Kind::Wording);
 
@@ -24,13 +23,7 @@ fn some_wording(args: &Args) -> Result<Target> {
 }
 
 fn log_pattern(args: &Args) -> Result<LogPattern> {
-    Ok(match some_wording(args)?.matcher {
-        Matcher::Matching(pattern) => LogPattern::Regex(pattern),
-        Matcher::Label(text) | Matcher::Containing(text) => LogPattern::Text(text.written),
-        Matcher::Id(_) | Matcher::Selector(_) => {
-            return Err(Error::usage("The log is searched for text, or with matching(…)"));
-        }
-    })
+    LogPattern::new(some_wording(args)?)
 }
 
 fn are_equal(a: &Value, b: &Value) -> bool {

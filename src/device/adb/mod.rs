@@ -1,6 +1,8 @@
 //! A client for adb's services: commands, streams and files on one device. Every call has a deadline.
 
 mod files;
+#[cfg(target_os = "linux")]
+mod prompt_acks;
 mod quote;
 mod server;
 

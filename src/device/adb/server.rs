@@ -98,6 +98,8 @@ impl Server {
             Self::Tcp { host, port } => {
                 let stream = TcpStream::connect((host.as_str(), *port)).await?;
                 stream.set_nodelay(true)?;
+                #[cfg(target_os = "linux")]
+                let stream = super::prompt_acks::PromptAcks(stream);
                 Ok(Box::new(stream))
             }
             #[cfg(unix)]

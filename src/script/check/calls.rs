@@ -212,10 +212,28 @@ impl Walker<'_> {
                             .hint(format!("Write .{}()", property.2)),
                     ))
                 }
+                Expr::Property(property, at) => {
+                    let is_read = catalog::all().any(|action| action.is_property() && action.name == property.2);
+                    let error = Error::usage(format!(".{} checks nothing, because its answer is not used", property.2));
+                    (is_read && self.ends_statement(self.script.source.token_at(*at)?, None))
+                        .then(|| (*at, error.hint("Put it in expect_that(…) or expect_equal(…).")))
+                }
                 _ => None,
             },
             _ => None,
         }
+    }
+
+    /// Whether a semicolon follows what runs from token `first` to `last`, and it is not all of a block such as
+    /// `|| exists("x")`, whose answer it would be.
+    fn ends_statement(&self, first: usize, last: Option<usize>) -> bool {
+        let (source, last) = (&self.script.source, last.unwrap_or(first));
+        let before = source.tokens[..first].iter().rev();
+        let mut statement =
+            before.take_while(|token| token.line == source.tokens[first].line && !token.is_any(&["{", ";"]));
+        source.has_semicolon_after(last)
+            && !source.tokens[last].is("}")
+            && !statement.any(|token| token.is_any(&["|", "||"]))
     }
 
     /// A question on a line of its own checks nothing, though it looks as if it did.
@@ -235,15 +253,7 @@ impl Walker<'_> {
         } else {
             source.end_of_call(first)
         };
-        let mut statement = source.tokens[..first]
-            .iter()
-            .rev()
-            .take_while(|token| token.line == source.tokens[first].line && !token.is_any(&["{", ";"]));
-        if !source.has_semicolon_after(last)
-            || source.tokens[last].is_any(&["}"])
-            || statement.any(|token| token.is_any(&["|", "||"]))
-            || self.known.functions.contains_key(call.name.as_str())
-        {
+        if !self.ends_statement(first, Some(last)) || self.known.functions.contains_key(call.name.as_str()) {
             return None;
         }
         let is_target = catalog::function(&call.name).is_some_and(|action| matches!(action.handler, Handler::Pure(_)));

@@ -1,0 +1,45 @@
+//! The secrets that scripts show in their text, known before any of them runs.
+//!
+//! A run that fails early, or another script's git diff, would otherwise show a secret that was never reached.
+
+use super::Library;
+use super::tokens::{Kind, Token};
+use crate::base::mask::Masker;
+use std::collections::BTreeMap;
+
+/// What a password field's label has in it, slips included.
+const PASSWORD_LABELS: [&str; 4] = ["passw", "pasw", "pwd", "密码"];
+
+fn text(token: &Token) -> Option<String> {
+    (token.kind == Kind::Text).then(|| super::language::parser().eval_expression(&token.text).ok())?
+}
+
+impl Library {
+    /// From all the scripts that have been loaded.
+    pub fn foreseen_secrets(&self, params: &BTreeMap<String, String>) -> Masker {
+        let (masker, scripts) = (Masker::default(), self.all_loaded());
+        let calls = scripts.iter().flat_map(|script| (0..script.source.tokens.len()).map(move |at| (script, at)));
+        let secret_at = |(script, at): (&std::rc::Rc<super::Script>, usize)| {
+            let (name, source) = (&script.source.tokens[at], &script.source);
+            if !name.is_any(&["secret", "mask", "fill", "unlock"]) {
+                return None;
+            }
+            match (name.text.as_str(), source.tokens.get(at + 2..source.end_of_call(at))?) {
+                ("secret", [only]) => self.project.secret(&text(only)?).ok(),
+                ("mask" | "unlock", [only]) => text(only),
+                ("mask", [param, _, key, ..]) if param.is("param") => {
+                    let key = text(key)?;
+                    params.get(&key).or_else(|| self.project.config.params.get(&key)).cloned()
+                }
+                ("fill", [target @ .., comma, typed]) if comma.is(",") => {
+                    let names_password =
+                        |token: &Token| PASSWORD_LABELS.iter().any(|word| token.text.to_lowercase().contains(word));
+                    target.iter().any(names_password).then(|| text(typed))?
+                }
+                _ => None,
+            }
+        };
+        calls.filter_map(secret_at).for_each(|secret| masker.add(&secret));
+        masker
+    }
+}
