@@ -14,6 +14,9 @@ use crate::screen::reach::{self, Obstacle};
 use crate::screen::{Flags, Screen, saved};
 use serde_json::json;
 use std::sync::Arc;
+use unicode_width::UnicodeWidthStr;
+
+const TARGET_COLUMN: usize = 40;
 
 #[derive(clap::Args)]
 pub struct UiArguments {
@@ -85,5 +88,10 @@ fn line(screen: &Screen, item: &Item) -> String {
         .into_iter()
         .chain(unsaid)
         .chain(states(screen, item).into_iter().map(str::to_owned));
-    format!("{:<11} {target:<40} {DIM}{}{DIM:#}", verb(item.purpose), printable(&details.collect::<Vec<_>>().join(" ")))
+    let gap = " ".repeat(TARGET_COLUMN.saturating_sub(target.width()));
+    format!(
+        "{:<11} {target}{gap} {DIM}{}{DIM:#}",
+        verb(item.purpose),
+        printable(&details.collect::<Vec<_>>().join(" "))
+    )
 }

@@ -1,6 +1,7 @@
 //! Checking every call and name in a parsed script, also in branches that never run.
 
 use super::foreign;
+use super::names::{Import, Known, functions_of, variable_name};
 use crate::actions::{Action, Handler, Kind, Value, catalog};
 use crate::base::events::Failure;
 use crate::base::text::{count, nearest};
@@ -8,8 +9,7 @@ use crate::base::{Error, Result};
 use crate::script::convert::to_value;
 use crate::script::{Library, Script, language};
 use rhai::{ASTNode, Expr, FnCallExpr, Position, Stmt};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 /// Rhai's own functions.
@@ -33,74 +33,6 @@ static STANDARD: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     names.into_iter().filter(|name| name != "sleep").chain(keywords.map(str::to_owned)).collect()
 });
 
-/// They change a list in place and give nothing.
-const GIVE_NOTHING: [&str; 7] = ["sort", "reverse", "push", "append", "insert", "clear", "truncate"];
-
-/// The names that a script has defined.
-#[derive(Clone, Default)]
-pub struct Known {
-    pub variables: BTreeSet<String>,
-    /// With the numbers of values that each takes.
-    pub functions: BTreeMap<String, Vec<usize>>,
-    /// `None` for a module that could not be read.
-    pub modules: HashMap<String, Option<Rc<Script>>>,
-    /// The keys of its maps, which may hold blocks.
-    keys: BTreeSet<String>,
-}
-
-fn functions_of(script: &Script) -> BTreeMap<String, Vec<usize>> {
-    let mut functions = BTreeMap::<_, Vec<_>>::new();
-    for function in script.ast.iter().flat_map(|ast| ast.iter_functions()) {
-        functions.entry(function.name.to_owned()).or_default().push(function.params.len());
-    }
-    functions
-}
-
-type Import<'a> = &'a mut dyn FnMut(&str) -> Result<Rc<Script>>;
-
-impl Known {
-    /// Adds what `script` defines. Gives the imports that failed.
-    pub fn learn(&mut self, script: &Script, import: Import) -> Vec<(Position, Error)> {
-        let Some(ast) = &script.ast else { return Vec::new() };
-        self.functions.extend(functions_of(script));
-        self.variables.extend(ast.iter_functions().flat_map(|function| function.params).map(str::to_owned));
-        let mut failed = Vec::new();
-        ast.walk(&mut |path| {
-            match path.last() {
-                Some(ASTNode::Stmt(Stmt::Var(variable, ..))) => _ = self.variables.insert(variable.0.name.to_string()),
-                Some(ASTNode::Stmt(Stmt::For(each, _))) => {
-                    self.variables.extend([&each.0].into_iter().chain(&each.1).map(|name| name.name.to_string()))
-                }
-                Some(ASTNode::Stmt(Stmt::TryCatch(caught, _))) => {
-                    self.variables.extend(variable_name(&caught.expr).map(str::to_owned))
-                }
-                Some(ASTNode::Stmt(Stmt::Import(what, _))) => {
-                    let module = if let Expr::StringConstant(name, at) = &what.0 {
-                        import(name).map_err(|error| failed.push((*at, error))).ok()
-                    } else {
-                        None
-                    };
-                    self.modules.insert(what.1.name.to_string(), module.filter(|module| module.ast.is_some()));
-                }
-                Some(ASTNode::Expr(Expr::Map(map, _))) => {
-                    self.keys.extend(map.0.iter().map(|(key, _)| key.name.to_string()))
-                }
-                _ => {}
-            }
-            true
-        });
-        failed
-    }
-}
-
-fn variable_name(expression: &Expr) -> Option<&str> {
-    if let Expr::Variable(variable, ..) = expression {
-        Some(variable.1.as_str()).filter(|_| variable.2.is_empty())
-    } else {
-        None
-    }
-}
-
 pub fn check(script: &Script, library: &Library, earlier: &Known, import: Import) -> Vec<Failure> {
     let mut known = earlier.clone();
     let mut faults = known.learn(script, import);
@@ -119,10 +51,10 @@ pub fn check(script: &Script, library: &Library, earlier: &Known, import: Import
     faults.into_iter().map(failure).collect()
 }
 
-struct Walker<'a> {
-    script: &'a Script,
+pub(super) struct Walker<'a> {
+    pub script: &'a Script,
     library: &'a Library,
-    known: Known,
+    pub known: Known,
 }
 
 /// What a method is called on.
@@ -138,7 +70,7 @@ enum Receiver {
     Done,
 }
 
-type Fault = (Position, Error);
+pub(super) type Fault = (Position, Error);
 
 impl Walker<'_> {
     fn visit(&self, path: &[ASTNode]) -> Vec<Fault> {
@@ -149,18 +81,7 @@ impl Walker<'_> {
                 faults.extend(self.unused(call, *at));
             }
             [.., ASTNode::Stmt(Stmt::Expr(expression))] => faults.extend(self.unused_expression(expression)),
-            [.., ASTNode::Stmt(Stmt::Var(variable, ..))] => {
-                let last = last_method(&variable.1).filter(|(call, _)| {
-                    GIVE_NOTHING.contains(&call.name.as_str()) && !self.known.functions.contains_key(call.name.as_str())
-                });
-                faults.extend(last.map(|(call, at)| {
-                    (
-                        at,
-                        Error::usage(format!("{} changes its list and gives nothing", call.name))
-                            .hint("Call it on a line of its own, and then use the list."),
-                    )
-                }));
-            }
+            [.., ASTNode::Stmt(Stmt::Var(variable, ..))] => faults.extend(self.gives_nothing(&variable.1)),
             [.., ASTNode::Expr(Expr::FnCall(call, at))] => _ = self.call(call, *at, Receiver::None, &mut faults),
             // After `[…]`, Rhai keeps the index where the start of a row would be.
             [.., ASTNode::Expr(Expr::Index(link, ..)), ASTNode::Expr(rest @ Expr::Dot(next, ..))]
@@ -198,75 +119,6 @@ impl Walker<'_> {
             }
         };
         Some(Error::usage(format!("Nothing is called {name}")).hint(hint))
-    }
-
-    fn unused_expression(&self, expression: &Expr) -> Option<Fault> {
-        match expression {
-            Expr::FnCall(call, at) => self.unused(call, *at),
-            Expr::Dot(..) => match last_link(expression) {
-                Expr::MethodCall(call, at) => self.unused(call, *at),
-                Expr::Property(property, at) if catalog::function(&property.2).is_some_and(Action::is_chainable) => {
-                    Some((
-                        *at,
-                        Error::usage(format!("{} needs round brackets to run", property.2))
-                            .hint(format!("Write .{}()", property.2)),
-                    ))
-                }
-                Expr::Property(property, at) => {
-                    let is_read = catalog::all().any(|action| action.is_property() && action.name == property.2);
-                    let error = Error::usage(format!(".{} checks nothing, because its answer is not used", property.2));
-                    (is_read && self.ends_statement(self.script.source.token_at(*at)?, None))
-                        .then(|| (*at, error.hint("Put it in expect_that(…) or expect_equal(…).")))
-                }
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    /// Whether a semicolon follows what runs from token `first` to `last`, and it is not all of a block such as
-    /// `|| exists("x")`, whose answer it would be.
-    fn ends_statement(&self, first: usize, last: Option<usize>) -> bool {
-        let (source, last) = (&self.script.source, last.unwrap_or(first));
-        let before = source.tokens[..first].iter().rev();
-        let mut statement =
-            before.take_while(|token| token.line == source.tokens[first].line && !token.is_any(&["{", ";"]));
-        source.has_semicolon_after(last)
-            && !source.tokens[last].is("}")
-            && !statement.any(|token| token.is_any(&["|", "||"]))
-    }
-
-    /// A question on a line of its own checks nothing, though it looks as if it did.
-    fn unused(&self, call: &FnCallExpr, at: Position) -> Option<Fault> {
-        let source = &self.script.source;
-        let first = source.token_at(at)?;
-        if call.name == "!" {
-            return self.unused_expression(call.args.first()?);
-        }
-        let is_comparison = ["==", "!=", "<", ">", "<=", ">="].contains(&call.name.as_str());
-        let last = if is_comparison {
-            (first..source.tokens.len())
-                .take_while(|index| {
-                    source.tokens[*index].line == source.tokens[first].line && !source.tokens[*index].is(";")
-                })
-                .last()?
-        } else {
-            source.end_of_call(first)
-        };
-        if !self.ends_statement(first, Some(last)) || self.known.functions.contains_key(call.name.as_str()) {
-            return None;
-        }
-        let is_target = catalog::function(&call.name).is_some_and(|action| matches!(action.handler, Handler::Pure(_)));
-        let (what, hint) = match call.name.as_str() {
-            _ if is_comparison => ("This comparison", "To fail when it is false, put it in expect_that(…)."),
-            "exists" | "find_all" => (
-                "This",
-                "To fail when it is not there, write expect(…); for the opposite, expect_gone(…). To choose, write if exists(…) { … }.",
-            ),
-            _ if is_target => ("This", "It only describes something. Put it in expect(…) or tap(…)."),
-            _ => return None,
-        };
-        Some((at, Error::usage(format!("{what} checks nothing, because its answer is not used")).hint(hint)))
     }
 
     /// What can be known of an expression without running it. Only faults in its own row of dots are added.
@@ -482,12 +334,4 @@ fn wrong_count(name: &str, counts: &[usize], given: usize) -> Error {
 /// Whether `dots` is the rest of its parent's row.
 fn continues(parent: &ASTNode, dots: &Expr) -> bool {
     matches!(parent, ASTNode::Expr(Expr::Dot(link, ..)) if std::ptr::eq(&link.rhs, dots))
-}
-
-fn last_link(expression: &Expr) -> &Expr {
-    if let Expr::Dot(link, ..) = expression { last_link(&link.rhs) } else { expression }
-}
-
-fn last_method(expression: &Expr) -> Option<(&FnCallExpr, Position)> {
-    if let Expr::MethodCall(call, at) = last_link(expression) { Some((call, *at)) } else { None }
 }

@@ -2,9 +2,11 @@
 
 mod calls;
 mod foreign;
+mod names;
 pub(super) mod syntax;
+mod unused;
 
-pub(super) use calls::Known;
+pub(super) use names::Known;
 
 use super::{Library, Script};
 use crate::base::Error;
@@ -48,11 +50,11 @@ impl<'a> Checker<'a> {
     }
 
     pub fn module(&mut self, script: &Rc<Script>) {
-        self.check(script, &calls::Known::default());
+        self.check(script, &names::Known::default());
     }
 
     /// A line of the REPL, which sees what earlier lines defined.
-    pub(super) fn check(&mut self, script: &Rc<Script>, known: &calls::Known) {
+    pub(super) fn check(&mut self, script: &Rc<Script>, known: &names::Known) {
         if !self.done.insert(script.file().to_owned()) {
             return;
         }
