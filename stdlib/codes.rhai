@@ -28,7 +28,7 @@ fn from_screen(target) {
     from_text(find_text(target).text)
 }
 
-/// Waits for a line of the device's log that has these words, and gives the code in this run's first such line.
+/// Waits for a line of the device's log that has these words, and gives the code in the newest such line.
 fn from_log(words) {
     // The time and the process numbers before the message would look like codes.
     from_text(extract(expect_log(words), `: (.*)`))

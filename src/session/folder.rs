@@ -6,7 +6,7 @@ use chrono::{DateTime, FixedOffset, Local};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const FORMAT: u32 = 1;
 
@@ -119,9 +119,16 @@ pub fn read_versioned<T: DeserializeOwned>(file: &Path, newest: u32) -> Result<T
     serde_json::from_value(json).map_err(damaged)
 }
 
+/// Where a file is written before it takes its place. The name is one that no user's file has.
+pub(super) fn draft_of(file: &Path) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(".tapline-draft");
+    name.into()
+}
+
 /// Writes a file whole or not at all, with the folders above it.
 pub fn write(file: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let draft = file.with_extension("part");
+    let draft = draft_of(file);
     let written = std::fs::create_dir_all(file.parent().unwrap_or(Path::new("")))
         .and_then(|()| std::fs::write(&draft, bytes))
         .and_then(|()| std::fs::rename(&draft, file));

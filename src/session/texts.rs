@@ -141,7 +141,7 @@ impl Writer {
         if !pieces()?.any(|piece| piece.map_or(true, |piece| self.masker.finds(&piece))) {
             return Ok(());
         }
-        let draft = path.with_extension("part");
+        let draft = folder::draft_of(path);
         let mut copy = BufWriter::new(File::create(&draft)?);
         pieces()?.try_for_each(|piece| copy.write_all(self.masked(name, &piece?).as_bytes()))?;
         drop(copy.into_inner()?);
