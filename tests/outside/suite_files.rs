@@ -10,7 +10,7 @@ const HOSTILE: &str =
 fn write_mixed_suite(workspace: &Workspace, hook: &Hook) {
     workspace.write("tests/a_passes.rhai", PASSES);
     workspace.write("tests/b_fails.rhai", format!("{PASSES}{HOSTILE}"));
-    workspace.write("tests/c_flaky.rhai", format!("{PASSES}expect_equal({}, \"1\");", hook.call("flaky")));
+    workspace.write("tests/c_flaky.rhai", format!("{PASSES}expect_equal({}.text, \"1\");", hook.call("flaky")));
     workspace.write("tests/d & 订单, skipped.rhai", "skip(\"not today\");");
 }
 

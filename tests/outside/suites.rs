@@ -8,7 +8,7 @@ const FAILS: &str = "expect_equal(1, 2);\n";
 
 /// Fails the first `failures` times that it runs.
 fn flaky(hook: &Hook, name: &str, failures: usize) -> String {
-    format!("{PASSES}expect_that(number({}) >= {failures});\n", hook.call(name))
+    format!("{PASSES}expect_that(number({}.text) >= {failures});\n", hook.call(name))
 }
 
 #[test]

@@ -31,9 +31,9 @@ impl Hook {
         Self::start(|_, before| before.to_string())
     }
 
-    /// The Rhai expression that calls `path`, which may hold `${…}`, and gives the answer.
+    /// The Rhai expression that calls `path`, which may hold `${…}`. Its `.text` is the answer.
     pub fn call(&self, path: &str) -> String {
-        format!("http_get(`http://{}/{path}`, #{{timeout: 300}}).text", self.address)
+        format!("http_get(`http://{}/{path}`, #{{timeout: 300}})", self.address)
     }
 
     pub fn calls(&self) -> Vec<String> {
