@@ -15,6 +15,8 @@ use tokio_util::task::AbortOnDropHandle;
 const SEARCHABLE_BYTES: usize = 16 << 20;
 const LONGEST_LINE: usize = 64 << 10;
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(3);
+/// A phone whose log is switched off should not cost the full wait again and again.
+const CATCH_UP_LIMIT_IF_SILENT: Duration = Duration::from_millis(300);
 const MARK: &str = "tapline-mark-";
 
 #[derive(Default)]
@@ -25,6 +27,8 @@ struct State {
     dropped: usize,
     last_mark: String,
     ended: bool,
+    /// Whether a mark has been waited for in vain, and nothing has arrived since.
+    is_silent: bool,
     incidents: Vec<Incident>,
     /// How many incidents have been dealt with.
     handled: usize,
@@ -133,12 +137,13 @@ impl LogWatch {
         if self.is_following() {
             logs.mark(&mark).await?;
             let mut state = self.state.subscribe();
+            let limit = if state.borrow().is_silent { CATCH_UP_LIMIT_IF_SILENT } else { CATCH_UP_LIMIT };
             let arrived =
-                tokio::time::timeout(CATCH_UP_LIMIT, state.wait_for(|state| state.last_mark == mark || state.ended))
-                    .await;
+                tokio::time::timeout(limit, state.wait_for(|state| state.last_mark == mark || state.ended)).await;
             if arrived.is_ok_and(|state| state.is_ok_and(|state| state.last_mark == mark)) {
                 return Ok(());
             }
+            self.state.send_modify(|state| state.is_silent = true);
         }
         Err(Error::unreadable("The device's log is not arriving, so nothing is known about it")
             .hint("Check that the log buffer is not off in Developer options, and that `adb logcat` prints something."))
@@ -199,6 +204,7 @@ async fn follow(
             let known = state.incidents.len().saturating_sub(1);
             state.incidents.splice(known.., reader.incidents()[known..].iter().cloned());
             state.last_mark = mark.unwrap_or_else(|| std::mem::take(&mut state.last_mark));
+            state.is_silent = false;
             state.bytes += chunk.capacity();
             state.chunks.push_back(chunk);
             while state.bytes > SEARCHABLE_BYTES {

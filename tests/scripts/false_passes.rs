@@ -325,3 +325,13 @@ fn typing_that_was_edited_by_keys_and_a_log_line_in_another_case_are_seen_for_wh
         rig.run(r#"find_text("Go").selected; back();"#).gets_refused(".selected checks nothing");
     });
 }
+
+#[test]
+fn a_log_that_is_switched_off_is_noted_and_proves_nothing() {
+    both(|setup| {
+        let rig = setup.showing([button("Go", 300)]);
+        rig.cable.rewrite(|service| service.contains("logcat").then(|| "exec:sleep 9999".to_owned()));
+        assert!(rig.run(r#"tap("Go");"#).passes().notes()[0].contains("a late crash may have gone unseen"));
+        rig.run(r#"expect_no_log("Error");"#).ends_unknown("log is not arriving");
+    });
+}

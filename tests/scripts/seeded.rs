@@ -3,6 +3,7 @@
 use crate::rig::{HELPER, HelperFault, Rig, STOCK, Setup};
 use std::sync::Arc;
 use std::time::Duration;
+use tapline::base::Code;
 use tapline::base::events::Status;
 use tapline::demo::{Costs, Phone, shop};
 use tapline::wire::helper::Request;
@@ -83,7 +84,9 @@ fn soak_with_defects(setup: Setup, runs: u64) {
     for (seed, defect) in (0..runs).zip(DEFECTS.into_iter().cycle()) {
         let rig = shaky_phone(setup, seed, Some(defect));
         let outcome = rig.run(FLOW);
-        assert_eq!(outcome.status, Some(Status::Failed), "seed {seed}: {}", outcome.said);
+        // When the last three reads of a wait all fail, the true verdict is that nothing is known.
+        let is_unknown = outcome.status == Some(Status::Error) && outcome.failures[0].error.code == Code::Unreadable;
+        assert!(outcome.status == Some(Status::Failed) || is_unknown, "seed {seed}: {}", outcome.said);
         assert!(
             TAPS.starts_with(&rig.taps().iter().map(String::as_str).collect::<Vec<_>>()),
             "seed {seed}: {:?}",
