@@ -92,7 +92,7 @@ impl Performer {
     /// Waits out the last step, and blames it for a crash that follows.
     pub async fn conclude(&mut self) -> Result<(), Box<Failure>> {
         let Err(error) = self.environment.bounds.keep(self.pilot.conclude()).await else { return Ok(()) };
-        let mut failure = Failure { error, trace: self.last_source.iter().cloned().collect(), step: None };
+        let mut failure = Failure::at(self.last_source.clone(), error);
         self.record_failure(&mut failure);
         Err(Box::new(failure))
     }

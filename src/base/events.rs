@@ -71,9 +71,16 @@ pub struct Failure {
     pub step: Option<StepId>,
 }
 
+impl Failure {
+    /// One that belongs to no step yet.
+    pub fn at(place: Option<Location>, error: Error) -> Self {
+        Self { error, trace: place.into_iter().collect(), step: None }
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, trace: Vec::new(), step: None }
+        Self::at(None, error)
     }
 }
 

@@ -20,6 +20,8 @@ use std::time::Duration;
 use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
+const DEMO_HINT: &str = "To try tapline with no phone, add --device demo.";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DeviceInfo {
     /// What `--device` takes to name it.

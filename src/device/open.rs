@@ -1,9 +1,9 @@
 //! From what `--device` says to a connected driver.
 
-use super::Driver;
 use super::adb::{self, Adb, Attached, Server, Transport};
 use super::android::Android;
 use super::capture::Capture;
+use super::{DEMO_HINT, Driver};
 use crate::base::text::nearest;
 use crate::base::{Error, Result};
 use crate::demo::Demo;
@@ -15,7 +15,6 @@ use std::time::Duration;
 
 /// A server that has just started, or a cable just plugged in, lists a device before it is ready.
 const TIME_TO_COME_UP: Duration = Duration::from_secs(3);
-const DEMO_HINT: &str = "To try tapline with no phone, add --device demo.";
 
 /// A device that has been found, and not yet spoken to.
 pub enum Located {

@@ -160,7 +160,7 @@ impl Camera {
             self.saving.spawn(async move {
                 match bytes.await {
                     Ok(Ok(bytes)) => recorder.save_picture(shot, Picture { bytes, screen, may_have_moved }, None),
-                    Ok(Err(error)) => recorder.note(&format!("A picture is missing. {}.", error.message)),
+                    Ok(Err(error)) => recorder.note_missing_picture(&error),
                     Err(_) => {}
                 }
             });

@@ -8,7 +8,7 @@ use crate::base::{Error, Result};
 use crate::device::{Gesture, Key, PictureSize};
 use crate::screen::choose::Purpose;
 use crate::screen::matching::Scene;
-use crate::screen::{Screen, Target, lists, reach};
+use crate::screen::{NodeId, Screen, Target, lists, reach};
 use crate::session::Picture;
 use std::sync::Arc;
 use std::time::Duration;
@@ -58,12 +58,17 @@ impl Pilot {
         Ok((size, Rect { bottom: keyboard.map_or(size.height, |keyboard| keyboard.top), ..size.rect() }))
     }
 
+    /// Waits until the target's one node stands still, whether or not it could be tapped.
+    async fn still_node(&mut self, target: &Target) -> Result<(Arc<Screen>, NodeId)> {
+        let test = |scene: Scene| Ok(Some(scene.choose(target, Purpose::Read)?));
+        let seen = self.until(&Wait::new(Need::Touch, self.timeout()), Some((target, Purpose::Read)), &test).await?;
+        Ok((seen.screen, seen.node.expect("the test gives a node")))
+    }
+
     /// The part of the screen that a swipe or pinch stays in.
     async fn stage(&mut self, inside: Option<&Target>) -> Result<Rect> {
         let Some(target) = inside else { return Ok(self.open_display().await?.1) };
-        let test = |scene: Scene| Ok(Some(scene.choose(target, Purpose::Read)?));
-        let seen = self.until(&Wait::new(Need::Touch, self.timeout()), Some((target, Purpose::Read)), &test).await?;
-        let (screen, node) = (seen.screen, seen.node.expect("the test gives a node"));
+        let (screen, node) = self.still_node(target).await?;
         let whole = if lists::scrolls(&screen, node) { node } else { screen[node].control().unwrap_or(node) };
         self.witness(&screen, None, Some(whole));
         Ok(reach::open_area(&screen, whole))
@@ -96,10 +101,8 @@ impl Pilot {
         let to = match to {
             // Only looked for: moving a list to reach it would move the start too.
             Place::Target(target) => {
-                let test = |scene: Scene| Ok(Some(scene.choose(target, Purpose::Read)?));
-                let seen =
-                    self.until(&Wait::new(Need::Touch, self.timeout()), Some((target, Purpose::Read)), &test).await?;
-                seen.screen[seen.node.expect("the test gives a node")].showing().centre()
+                let (screen, node) = self.still_node(target).await?;
+                screen[node].showing().centre()
             }
             Place::At(x, y) => on_display(*x, *y, size)?,
         };
@@ -157,7 +160,7 @@ impl Pilot {
             }
             Err(error) if error.code.is_fatal() => Err(error),
             Err(error) => {
-                self.recorder.note(&format!("A picture is missing. {}.", error.message));
+                self.recorder.note_missing_picture(&error);
                 Ok(None)
             }
         }

@@ -74,7 +74,7 @@ struct Call<'a> {
 
 pub fn call(host: &Shared, action: &Action, context: &NativeCallContext, values: &[Dynamic]) -> Outcome {
     let place = host.location(context);
-    let fail = |error| raise(Failure { error, trace: place.iter().cloned().collect(), step: None });
+    let fail = |error| raise(Failure::at(place.clone(), error));
     let graph = values.first().and_then(|first| first.clone().try_cast::<Graph>());
     let chain = values.first().filter(|first| first.is::<Chain>());
     let values = &values[usize::from(graph.is_some() || chain.is_some())..];
@@ -142,7 +142,7 @@ pub fn run_group(
     check: impl FnOnce() -> Result<(), Error>,
 ) -> Result<Dynamic, Stop> {
     host.performer.borrow_mut().open_group(group.action, &group.title, group.place.clone(), group.after);
-    let here = |error: Error| Stop::Failed(Failure { error, trace: group.place.iter().cloned().collect(), step: None });
+    let here = |error: Error| Stop::Failed(Failure::at(group.place.clone(), error));
     let mut result = match Stop::of(host, block.call_raw(context, None, []), context.call_source()) {
         Ok(result) if result.as_bool() == Ok(false) => {
             Err(here(Error::failed(format!("The block of {} gave false", group.action))))
@@ -172,7 +172,7 @@ pub struct Group {
 
 impl Call<'_> {
     fn fail(&self, error: Error) -> Stop {
-        Stop::Failed(Failure { error, trace: self.place.iter().cloned().collect(), step: None })
+        Stop::Failed(Failure::at(self.place.clone(), error))
     }
 
     fn run(

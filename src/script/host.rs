@@ -49,8 +49,7 @@ impl Shared {
 
     pub fn call(&self, action: &Action, context: &NativeCallContext, values: &[Dynamic]) -> Outcome {
         let source = self.location(context);
-        let args = bindings::bind(action, values)
-            .map_err(|error| raise(Failure { error, trace: source.iter().cloned().collect(), step: None }))?;
+        let args = bindings::bind(action, values).map_err(|error| raise(Failure::at(source.clone(), error)))?;
         let mut performer = self.performer.borrow_mut();
         let steps = performer.performed();
         let result = self.runtime.block_on(performer.perform(action, &args, source));
@@ -210,7 +209,7 @@ impl ModuleResolver for Imports {
         position: Position,
     ) -> Outcome<Rc<Module>> {
         let place = self.host.library.location(global.source(), position);
-        let fail = |error| raise(Failure { error, trace: place.iter().cloned().collect(), step: None });
+        let fail = |error| raise(Failure::at(place.clone(), error));
         let script = self.host.library.import(path).map_err(fail)?;
         let file = script.file().to_owned();
         if let Some(module) = self.modules.borrow().get(&file) {

@@ -160,7 +160,7 @@ fn read_header(source: &Source) -> (Header, Vec<Failure>) {
                 .hint("For a plain note, start the line with //."),
         };
         let location = Location { file: source.file.clone(), line, column: 1, length: text.chars().count() };
-        faults.push(Failure { error: fault, trace: vec![location], step: None });
+        faults.push(Failure::at(Some(location), fault));
     }
     (header, faults)
 }

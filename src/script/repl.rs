@@ -23,8 +23,8 @@ impl Conversation {
     /// Whether `text` has a bracket that is still open.
     pub fn is_unfinished(text: &str) -> bool {
         let tokens = tokens::scan(text).tokens;
-        let count = |brackets: &[&str]| tokens.iter().filter(|token| token.is_any(brackets)).count();
-        count(&["(", "[", "{", "#{", "?["]) > count(&[")", "]", "}"])
+        tokens.iter().filter(|token| token.opens_bracket()).count()
+            > tokens.iter().filter(|token| token.closes_bracket()).count()
     }
 
     /// Gives the line's value.

@@ -26,12 +26,12 @@ pub fn missing(tokens: &[Token]) -> Vec<usize> {
     let mut levels = vec![Level { holds_statements: true, start: 0, switch_pending: false }];
     for (index, token) in tokens.iter().enumerate() {
         let innermost = levels.len() - 1;
-        if token.is_any(&["(", "[", "?[", "#{", "{"]) {
+        if token.opens_bracket() {
             let holds_statements = token.is("{") && !std::mem::take(&mut levels[innermost].switch_pending);
             levels.push(Level { holds_statements, start: index + 1, switch_pending: false });
             continue;
         }
-        if token.is_any(&[")", "]", "}"]) && innermost > 0 {
+        if token.closes_bracket() && innermost > 0 {
             levels.pop();
         }
         let level = levels.last_mut().expect("the top level is never closed");
@@ -66,6 +66,6 @@ fn can_end(token: &Token) -> bool {
     match token.kind {
         Kind::Word => !token.is_any(&LEADING_WORDS),
         Kind::Number | Kind::Text => true,
-        Kind::Sign => token.is_any(&[")", "]", "}"]),
+        Kind::Sign => token.closes_bracket(),
     }
 }

@@ -46,7 +46,7 @@ impl Source {
     }
 
     pub fn failure_at(&self, token: usize, error: Error) -> Failure {
-        Failure { error, trace: self.location_of(token).into_iter().collect(), step: None }
+        Failure::at(self.location_of(token), error)
     }
 
     /// The token that one of Rhai's positions lies in or after.

@@ -31,6 +31,14 @@ impl Token {
     pub fn is_any(&self, texts: &[&str]) -> bool {
         texts.iter().any(|text| self.is(text))
     }
+
+    pub fn opens_bracket(&self) -> bool {
+        self.is_any(&["(", "[", "?[", "{", "#{"])
+    }
+
+    pub fn closes_bracket(&self) -> bool {
+        self.is_any(&[")", "]", "}"])
+    }
 }
 
 pub struct Scan {

@@ -173,6 +173,10 @@ impl Recorder {
         }
     }
 
+    pub fn note_missing_picture(&self, cause: &Error) {
+        self.note(&format!("A picture is missing. {}.", cause.message));
+    }
+
     /// Adds whole lines to the device log.
     pub fn log(&self, lines: String) {
         lock(&self.0.state).counts.log_lines += lines.lines().count() as u64;

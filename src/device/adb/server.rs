@@ -153,7 +153,7 @@ impl Server {
         which::which("adb").ok().or_else(in_sdk).ok_or_else(|| {
             Error::device("adb was not found on the PATH or in the Android SDK")
                 .hint("Install Android's platform tools (apt install adb, brew install android-platform-tools, or winget install Google.PlatformTools), or set ANDROID_HOME.")
-                .hint("To try tapline with no phone, add --device demo.")
+                .hint(crate::device::DEMO_HINT)
         })
     }
 

@@ -43,11 +43,7 @@ pub fn check(script: &Script, library: &Library, earlier: &Known, import: Import
             true
         });
     });
-    let failure = |(position, error)| Failure {
-        error,
-        trace: script.source.location(position).into_iter().collect(),
-        step: None,
-    };
+    let failure = |(position, error)| Failure::at(script.source.location(position), error);
     faults.into_iter().map(failure).collect()
 }
 

@@ -60,9 +60,9 @@ pub fn slips(source: &Source) -> Vec<Failure> {
             _ => None,
         };
         slips.extend(slip.map(|error| source.failure_at(index, error)));
-        if token.is_any(&["(", "[", "?[", "{", "#{"]) {
+        if token.opens_bracket() {
             open.push(index);
-        } else if token.is_any(&[")", "]", "}"]) {
+        } else if token.closes_bracket() {
             open.pop();
         }
     }
@@ -203,9 +203,9 @@ fn unbalanced(tokens: &[Token]) -> Option<(usize, Error)> {
     };
     let mut open = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
-        if token.is_any(&["(", "[", "?[", "{", "#{"]) {
+        if token.opens_bracket() {
             open.push(index);
-        } else if token.is_any(&[")", "]", "}"]) {
+        } else if token.closes_bracket() {
             match open.pop() {
                 Some(at) if token.is(partner(&tokens[at])) => {}
                 Some(at) => return Some(unclosed(at)),
