@@ -14,6 +14,7 @@ pub mod screen;
 pub mod script;
 pub mod session;
 pub mod suite;
+pub mod vision;
 pub mod wire;
 
 /// Property tests run the same cases every time.

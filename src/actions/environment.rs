@@ -1,11 +1,14 @@
 //! What a script can use besides the device: its project, its parameters and its accounts.
 
-use crate::base::{Error, Result, lock};
+use super::{Caller, Effect, Power};
+use crate::base::text::quoted;
+use crate::base::{Code, Error, Result, lock};
 use crate::project::Project;
 use crate::project::rows::{self, Row};
 use crate::session::Recorder;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -14,6 +17,7 @@ pub struct Environment {
     /// From the command line. They win over those of `tapline.toml`.
     pub params: BTreeMap<String, String>,
     pub recorder: Recorder,
+    pub caller: Caller,
     pub(super) bounds: crate::pilot::Bounds,
     accounts: Accounts,
     leases: RefCell<BTreeMap<String, (usize, Row)>>,
@@ -43,8 +47,8 @@ impl Default for Accounts {
 }
 
 impl Environment {
-    pub fn new(project: Project, params: BTreeMap<String, String>, recorder: Recorder, accounts: Accounts) -> Self {
-        Self { project, params, recorder, bounds: Default::default(), accounts, leases: RefCell::default() }
+    pub fn new(project: Project, params: BTreeMap<String, String>, recorder: Recorder, accounts: Accounts, caller: Caller) -> Self {
+        Self { project, params, recorder, caller, bounds: Default::default(), accounts, leases: RefCell::default() }
     }
 
     /// The app that an action means: the one it names, or else the project's.
@@ -55,13 +59,53 @@ impl Environment {
         })
     }
 
+    /// A file to read.
+    pub fn file(&self, name: &str) -> Result<PathBuf> {
+        match self.caller {
+            Caller::Person if Path::new(name).exists() => Ok(name.into()),
+            _ => self.project.file(name).and_then(|file| self.unless_private(file, name)),
+        }
+    }
+
+    /// Where to write a file that has one of these endings.
+    pub fn new_file(&self, name: &str, endings: &[&str]) -> Result<PathBuf> {
+        if !Path::new(name).extension().is_some_and(|ending| endings.iter().any(|it| ending.eq_ignore_ascii_case(it))) {
+            return Err(Error::usage(format!("{} must end in .{}", quoted(name), endings.join(" or ."))));
+        }
+        if matches!(self.caller, Caller::Person) {
+            return Ok(name.into());
+        }
+        let file = self.unless_private(self.project.place_for(name)?, name)?;
+        match file.exists() {
+            true => self.caller.permits(&format!("Overwriting {name}"), Effect::Needs(Power::Delete)),
+            false => self.caller.permits(&format!("Writing {name}"), Effect::Changes),
+        }?;
+        Ok(file)
+    }
+
+    /// `.env` and `.git` hold secrets.
+    fn unless_private(&self, file: PathBuf, name: &str) -> Result<PathBuf> {
+        if self.caller.is_agent() && self.project.name_of(&file).split('/').any(|part| part.starts_with('.')) {
+            return Err(Error::new(Code::Refused, format!("{} is a hidden file, which agents cannot use", quoted(name))));
+        }
+        Ok(file)
+    }
+
+    /// Masks the secret from now on. An agent's script could spell out any variable, so it gets only `.env`.
+    pub fn secret(&self, name: &str) -> Result<String> {
+        let secret = if self.caller.is_agent() { self.project.saved_secret(name) } else { self.project.secret(name) }?;
+        self.recorder.masker().name(&secret, name);
+        self.recorder.add_secret(&secret);
+        Ok(secret)
+    }
+
     /// A row of the pool that no other running script has, waiting for one if need be.
     pub(super) fn lease(&self, pool: &str) -> Result<Row> {
         if let Some((_, row)) = self.leases.borrow().get(pool) {
             return Ok(row.clone());
         }
         let file = self.project.config.accounts.get(pool).map_or(pool, String::as_str);
-        let mut all = rows::load(&self.project.file(file)?, file)?;
+        let mut all = rows::load(&self.file(file)?, file)?;
         let (index, shards) = self.accounts.shard;
         if index >= all.len() {
             return Err(Error::usage(format!("{file} has fewer accounts than the {shards} shards"))

@@ -1,6 +1,6 @@
 //! The catalog, in which each action is declared once, and performing an action as a recorded step.
 //!
-//! The Rhai function, the chain method, the subcommand, `check`, the editor definitions and the reference
+//! The Rhai function, the chain method, the subcommand, the MCP tool, `check`, the editor definitions and the reference
 //! page are all derived from these entries.
 
 mod args;
@@ -9,6 +9,7 @@ mod environment;
 mod http;
 mod kinds;
 mod performer;
+mod policy;
 pub mod reference;
 mod value;
 
@@ -17,6 +18,7 @@ pub use environment::{Accounts, Environment};
 pub use http::allowed_address;
 pub use kinds::Kind;
 pub use performer::Performer;
+pub use policy::{Caller, Effect, Leash, Power};
 pub use value::Value;
 
 use crate::base::Result;
@@ -51,12 +53,19 @@ pub struct Action {
     pub forms: &'static [&'static [Param]],
     /// The keys of the map that may follow them.
     pub options: &'static [Param],
+    pub effect: Effect,
     pub handler: Handler,
 }
 
 impl Action {
     pub fn is_chainable(&self) -> bool {
         matches!(self.handler, Handler::Step(_))
+    }
+
+    /// Whether it is worth calling by itself, from a terminal or by an agent, and not only as part of a script.
+    pub fn stands_alone(&self) -> bool {
+        const FOR_SCRIPTS: [&str; 5] = ["wait", "expect_equal", "expect_that", "http_get", "http_post"];
+        matches!(self.handler, Handler::Step(_) | Handler::Query(_)) && !FOR_SCRIPTS.contains(&self.name)
     }
 
     pub fn is_property(&self) -> bool {

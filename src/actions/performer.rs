@@ -1,9 +1,10 @@
 //! Performing an action as a step: announced, bounded, watched for crashes, and recorded.
 
-use super::{Action, Args, Environment, Handler, StepFn, Value};
+use super::{Action, Args, Effect, Environment, Handler, Value, catalog};
 use crate::base::events::{Activity, Event, Failure, Location, Status, StepId};
 use crate::base::{Code, Error, Result};
 use crate::pilot::{Bounds, Pilot};
+use std::time::Duration;
 
 const MOST_STEPS: u32 = 100_000;
 
@@ -14,6 +15,28 @@ pub struct Performer {
     groups: Vec<StepId>,
     performed: u32,
     last_source: Option<Location>,
+}
+
+/// How a step is announced.
+struct Heading {
+    action: &'static str,
+    title: String,
+    /// The title without what is to be typed.
+    discreet: Option<String>,
+    /// With `{}` for its target, for hints.
+    call: String,
+    timeout: Option<Duration>,
+}
+
+/// Says where an action would land, and does nothing.
+async fn rehearse(pilot: &mut Pilot, action: &Action, args: &Args) -> Result<Value> {
+    pilot.remark("not done, because this is a dry run");
+    match (action.effect, args.optional("target").ok().flatten()) {
+        (Effect::Touches(purpose), Some(target)) => {
+            pilot.preview(&target, purpose).await.map(|ready| catalog::landing(ready.point, Some(&ready)))
+        }
+        _ => Ok(Value::Nothing),
+    }
 }
 
 impl Performer {
@@ -42,37 +65,59 @@ impl Performer {
         args: &Args,
         source: Option<Location>,
     ) -> Result<Value, Box<Failure>> {
-        let (result, step) = match action.handler {
-            Handler::Pure(build) => (build(args), None),
-            Handler::Data(give) => (give(&self.environment, args), None),
-            Handler::Flow => (Err(Error::usage(format!("{} can only be used in a script", action.name))), None),
+        let value = match action.handler {
+            Handler::Pure(build) => build(args),
+            Handler::Data(give) => give(&self.environment, args),
+            Handler::Flow => Err(Error::usage(format!("{} can only be used in a script", action.name))),
             Handler::Step(run) | Handler::Query(run) | Handler::Property(run) => {
                 let title = match args.all().next().filter(|_| action.is_property()) {
                     Some((_, element)) => format!("{element}.{}", action.name),
                     None => args.title(),
                 };
-                let discreet = args.discreet_title();
-                let step = self.start(
-                    action.name,
-                    discreet.clone().unwrap_or_else(|| title.clone()),
-                    source.clone(),
-                    false,
-                    Vec::new(),
-                );
-                self.last_source = source.clone();
-                let (result, activity) = self.run(step, run, args).await;
-                // A fill that never found its field cannot know that its text is no password.
-                let title = discreet.filter(|_| self.pilot.has_seen_the_field()).map(|_| title);
-                self.end(step, title, result.as_ref().err(), activity);
-                (result, Some(step))
+                let timeout = args.optional("timeout").ok().flatten();
+                let heading = Heading { action: action.name, title, discreet: args.discreet_title(), call: args.template(), timeout };
+                let work = async |pilot: &mut Pilot, environment: &Environment| {
+                    environment.caller.permits(action.name, action.effect)?;
+                    match environment.caller.is_dry_run() && action.effect != Effect::Looks {
+                        true => rehearse(pilot, action, args).await,
+                        false => run(pilot, environment, args).await,
+                    }
+                };
+                return self.step(heading, source, work).await;
             }
         };
-        result.map_err(|error| Box::new(Failure { error, trace: source.into_iter().collect(), step }))
+        value.map_err(|error| Box::new(Failure::at(source, error)))
     }
 
-    async fn run(&mut self, step: StepId, run: StepFn, args: &Args) -> (Result<Value>, Activity) {
+    /// A step that only looks, for a front that needs more of it than a [`Value`].
+    pub async fn look<T>(
+        &mut self,
+        title: &str,
+        source: Option<Location>,
+        work: impl AsyncFnOnce(&mut Pilot) -> Result<T>,
+    ) -> Result<T, Box<Failure>> {
+        let heading = Heading { action: "look", title: title.to_owned(), discreet: None, call: String::new(), timeout: None };
+        self.step(heading, source, async |pilot, _| work(pilot).await).await
+    }
+
+    async fn step<T>(
+        &mut self,
+        Heading { action, title, discreet, call, timeout }: Heading,
+        source: Option<Location>,
+        work: impl AsyncFnOnce(&mut Pilot, &Environment) -> Result<T>,
+    ) -> Result<T, Box<Failure>> {
+        let step = self.start(action, discreet.clone().unwrap_or_else(|| title.clone()), source.clone(), false, Vec::new());
+        self.last_source = source.clone();
+        self.pilot.begin_step(step, call, timeout);
+        let (result, activity) = self.within_bounds(work).await;
+        // A fill that never found its field cannot know that its text is no password.
+        let title = discreet.filter(|_| self.pilot.has_seen_the_field()).map(|_| title);
+        self.end(step, title, result.as_ref().err(), activity);
+        result.map_err(|error| Box::new(Failure { error, trace: source.into_iter().collect(), step: Some(step) }))
+    }
+
+    async fn within_bounds<T>(&mut self, work: impl AsyncFnOnce(&mut Pilot, &Environment) -> Result<T>) -> (Result<T>, Activity) {
         self.performed += 1;
-        self.pilot.begin_step(step, args.template(), args.optional("timeout").ok().flatten());
         let (bounds, incident) = (self.environment.bounds.clone(), self.pilot.incident());
         let work = async {
             if self.performed > MOST_STEPS {
@@ -82,7 +127,7 @@ impl Performer {
             tokio::select! {
                 biased;
                 crash = incident => Err(crash),
-                result = run(&mut self.pilot, &self.environment, args) => result,
+                result = work(&mut self.pilot, &self.environment) => result,
             }
         };
         let result = bounds.keep(work).await;

@@ -95,6 +95,16 @@ impl From<String> for Value {
     }
 }
 
+/// With its unit, since a large bare number is refused.
+impl From<std::time::Duration> for Value {
+    fn from(time: std::time::Duration) -> Self {
+        Self::Text(match time.subsec_millis() {
+            0 => format!("{}s", time.as_secs()),
+            _ => format!("{}ms", time.as_millis()),
+        })
+    }
+}
+
 impl From<Target> for Value {
     fn from(target: Target) -> Self {
         Self::Target(target)

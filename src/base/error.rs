@@ -17,6 +17,8 @@ pub enum Code {
     /// Wrong arguments, or a mistake in a script.
     Usage,
     Unsupported,
+    /// The caller is not allowed to do this.
+    Refused,
     /// The screen or the log could not be read, so nothing is known about it.
     Unreadable,
     /// The device or its connection is gone.
@@ -35,7 +37,7 @@ impl Code {
     pub fn exit_code(self) -> u8 {
         match self {
             Self::Skipped => 0,
-            Self::Failed | Self::Unsupported | Self::Crash | Self::Limit | Self::Exit | Self::Io => 1,
+            Self::Failed | Self::Unsupported | Self::Refused | Self::Crash | Self::Limit | Self::Exit | Self::Io => 1,
             Self::NotFound => 2,
             Self::Timeout => 3,
             Self::Ambiguous => 4,
@@ -49,7 +51,7 @@ impl Code {
     pub fn is_fatal(self) -> bool {
         matches!(
             self,
-            Self::Device | Self::Crash | Self::Interrupted | Self::Limit | Self::Skipped | Self::Exit | Self::Usage
+            Self::Device | Self::Crash | Self::Interrupted | Self::Limit | Self::Skipped | Self::Exit | Self::Usage | Self::Refused
         )
     }
 }

@@ -1,6 +1,7 @@
 //! The secrets of a run, and hiding them in text.
 
 use super::lock;
+use super::text::quoted;
 use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
@@ -23,6 +24,8 @@ pub struct Masker(Arc<Mutex<Secrets>>);
 struct Secrets {
     spellings: BTreeSet<String>,
     finder: Option<AhoCorasick>,
+    /// Each secret in the order in which it became known, with the name that `secret` knows it by.
+    values: Vec<(String, Option<String>)>,
 }
 
 impl Masker {
@@ -32,7 +35,32 @@ impl Masker {
         secrets.spellings.extend(spellings(secret));
         if secrets.spellings.len() > known {
             secrets.finder = AhoCorasick::builder().match_kind(MatchKind::Standard).build(&secrets.spellings).ok();
+            secrets.values.push((secret.to_owned(), None));
         }
+    }
+
+    /// Adds a secret that `secret(name)` gives.
+    pub fn name(&self, secret: &str, name: &str) {
+        self.add(secret);
+        let mut secrets = lock(&self.0);
+        secrets.values.iter_mut().filter(|(value, _)| value == secret).for_each(|(_, it)| *it = Some(name.to_owned()));
+    }
+
+    /// A script with `secret(…)` in place of each secret that it spells out, and the names that were made up.
+    pub fn script(&self, text: &str) -> (String, Vec<String>) {
+        let (mut script, mut made_up) = (text.to_owned(), Vec::new());
+        let values = lock(&self.0).values.clone();
+        for (literal, name) in values.into_iter().map(|(value, name)| (quoted(&value), name)) {
+            if script.contains(&literal) {
+                let name = name.unwrap_or_else(|| {
+                    let number = if made_up.is_empty() { String::new() } else { format!("_{}", made_up.len() + 1) };
+                    made_up.push(format!("PASSWORD{number}"));
+                    format!("PASSWORD{number}")
+                });
+                script = script.replace(&literal, &format!("secret({})", quoted(&name)));
+            }
+        }
+        (self.text(&script).into_owned(), made_up)
     }
 
     /// Grows with every new secret.
@@ -103,7 +131,7 @@ fn spellings(secret: &str) -> impl Iterator<Item = String> {
     let unquoted = |literal: String| literal[1..literal.len() - 1].to_owned();
     let encoded = [
         secret.to_owned(),
-        unquoted(super::text::quoted(secret)),
+        unquoted(quoted(secret)),
         unquoted(Value::from(secret).to_string()),
         utf8_percent_encode(secret, URL_RESERVED).to_string(),
     ];

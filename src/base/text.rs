@@ -83,6 +83,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.replace("\r\n", "\n").chars().map(|c| if steers_terminal(c) { stand_in(c) } else { c }).collect()
 }
 
+/// `text` on one line of at most `length` characters.
+pub fn shortened(text: &str, length: usize) -> String {
+    let text = printable(text).replace(['\n', '\t'], " ");
+    text.char_indices().nth(length).map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+}
+
 pub fn duration(time: Duration) -> String {
     match time.as_millis() {
         ms @ 0..1000 => format!("{ms} ms"),

@@ -3,110 +3,72 @@
 use super::device_options::DeviceOptions;
 use super::output::Answer;
 use super::terminal::Notes;
-use crate::actions::{Action, Handler, Kind, Param, Value, catalog};
-use crate::base::Result;
+use crate::actions::{Value, catalog};
 use crate::base::text::printable;
-use crate::script::parse_target;
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use crate::base::{Code, Error, Result};
+use crate::script::words::{self, Call, Reading};
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+use std::fmt::Write;
+use std::time::Instant;
 
-pub const SUMMARY: &str = "Each step of a script is also a command, with - for _:
-  tapline tap \"Sign in\"      tapline fill Email ada@example.com      tapline expect-gone Loading";
-
-const VALUES: &str = "values";
-
-fn is_offered(action: &Action) -> bool {
-    // Without a run, there is nowhere to keep a picture and no log from before the command.
-    let needs_a_run = ["screenshot", "wait", "expect_no_log", "expect_equal", "expect_that", "http_get", "http_post"]
-        .contains(&action.name);
-    matches!(action.handler, Handler::Step(_) | Handler::Query(_)) && !needs_a_run
-}
-
-fn own_options(action: &Action) -> impl Iterator<Item = &Param> {
-    action.options.iter().filter(|option| option.name != "timeout" && option.kind != Kind::Map)
-}
+const HELP_WIDTH: usize = 100;
 
 pub fn commands() -> impl Iterator<Item = Command> {
-    catalog::functions().filter(|action| is_offered(action)).map(|action| {
-        let name = action.name.replace('_', "-");
-        let form = |form: &&[Param]| {
-            form.iter().fold(format!("tapline {name} [OPTIONS]"), |usage, param| {
-                format!("{usage} {}", param.name.to_uppercase())
-            })
-        };
-        let usage = action.forms.iter().map(form).collect::<Vec<_>>().join("\n       ");
-        let values = Arg::new(VALUES).num_args(0..).allow_negative_numbers(true).hide(true);
-        let options =
-            own_options(action).map(|option| Arg::new(option.name).long(option.name).help(option.kind.wanted()));
-        DeviceOptions::augment_args(Command::new(name))
-            .about(action.doc)
-            .override_usage(usage)
-            .hide(true)
-            .arg(values)
-            .args(options)
+    words::commands().map(|command| {
+        let about = command.get_about().cloned().unwrap_or_default();
+        DeviceOptions::augment_args(command).about(about)
     })
 }
 
-/// A shell has only text, so each value is read as the kind that its place wants.
-fn read(kind: Kind, text: &str) -> Result<Value> {
-    let number = || text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Float)).ok();
-    Ok(match (kind, text.split_once(',')) {
-        (Kind::Place, Some((x, y))) if is_coordinate(x) && is_coordinate(y) => {
-            Some(Value::List(vec![read(Kind::Coordinate, x)?, read(Kind::Coordinate, y)?]))
+/// The commands by group, a line or two for each.
+pub fn summary() -> String {
+    let mut text = "One step, as in `tapline tap \"Sign in\"` or `tapline fill Email ada@example.com`:".to_owned();
+    for (group, actions) in catalog::GROUPS {
+        let hons = match group {
+            "Find" => Some("wait"),
+            "Apps" => Some("app"),
+            _ => None,
+        };
+        let own = actions.iter().filter(|action| action.stands_alone()).map(|action| action.name.replace('_', "-"));
+        let (mut heading, mut used) = (group, HELP_WIDTH);
+        for name in hons.map(str::to_owned).into_iter().chain(own) {
+            if used + name.len() >= HELP_WIDTH {
+                _ = write!(text, "\n  {:<9}", std::mem::take(&mut heading));
+                used = 11;
+            }
+            _ = write!(text, "  {name}");
+            used += name.len() + 2;
         }
-        (Kind::Target | Kind::Area | Kind::Place, _) => Some(parse_target(text)?.into()),
-        (Kind::Wording, _) if text.starts_with("containing(") || text.starts_with("matching(") => {
-            Some(parse_target(text)?.into())
-        }
-        (Kind::Count(_) | Kind::Number | Kind::Coordinate | Kind::Key, _) => number(),
-        (Kind::Bool, _) => text.parse().map(Value::Bool).ok(),
-        _ => None,
     }
-    .unwrap_or_else(|| text.to_owned().into()))
+    text
 }
 
-fn is_coordinate(text: &str) -> bool {
-    text.trim_end_matches('%').parse::<f64>().is_ok()
-}
-
-pub fn perform(action: &Action, matches: &ArgMatches) -> Result<Answer> {
+pub fn perform(name: &str, matches: &ArgMatches) -> Result<Answer> {
     let device = DeviceOptions::from_arg_matches(matches).unwrap_or_default();
-    let words: Vec<&str> = matches.get_many::<String>(VALUES).into_iter().flatten().map(String::as_str).collect();
-    let point = words
-        .first()
-        .copied()
-        .and_then(|word| word.split_once(','))
-        .filter(|(x, y)| is_coordinate(x) && is_coordinate(y));
-    let takes_point = action.forms.iter().any(|form| form.iter().map(|param| param.name).eq(["x", "y"]));
-    let words = match point {
-        Some((x, y)) if takes_point && words.len() == 1 => vec![x, y],
-        _ => words,
-    };
-    let form = action.forms.iter().find(|form| form.len() == words.len());
-    let mut values = words
-        .iter()
-        .enumerate()
-        .map(|(index, word)| read(form.map_or(Kind::Text, |form| form[index].kind), word))
-        .collect::<Result<Vec<_>>>()?;
-    let given = own_options(action).filter_map(|option| Some((option, matches.get_one::<String>(option.name)?)));
-    let mut options = given
-        .map(|(option, word)| Ok((option.name.to_owned(), read(option.kind, word)?)))
-        .collect::<Result<Vec<_>>>()?;
-    let timeout = device.timeout.filter(|_| action.options.iter().any(|option| option.name == "timeout"));
-    options.extend(timeout.map(|timeout| ("timeout".to_owned(), format!("{}ms", timeout.as_millis()).into())));
-    values.extend((!options.is_empty() && form.is_some()).then_some(Value::Map(options)));
-    let args = action.bind(values)?;
-    let (station, mut performer) = device.performer(Box::new(Notes), action.name == "expect_log")?;
+    let Call { action, mut args } = words::read(name, matches, Reading { loosely: false, timeout: device.timeout })?;
+    if action.name == "screenshot" && args.optional::<String>("file")?.is_none() {
+        args = action.bind(vec![serde_json::json!({"file": "screenshot.png"}).into()])?;
+    }
+    let (station, mut performer) = device.performer(Box::new(Notes), action.name.ends_with("_log"))?;
+    let began = Instant::now();
     let result = station.runtime.block_on(performer.perform(action, &args, None));
     let masker = performer.environment.recorder.masker();
-    let value = result.map_err(|failure| masker.apply(failure.error))?;
-    let mut json = if matches!(value, Value::Map(_) | Value::Nothing) {
-        value.to_json()
-    } else {
-        serde_json::json!({"value": value.to_json()})
+    let value = result.map_err(|failure| match masker.apply(failure.error) {
+        error @ Error { code: Code::NotFound, .. } if name == "wait" => error.with_code(Code::Timeout),
+        error => error,
+    })?;
+    let mut json = match value {
+        Value::Map(_) | Value::Nothing => value.to_json(),
+        _ => serde_json::json!({"value": value.to_json()}),
     };
     masker.json(&mut json);
     let text = match (&value, json.get("x").zip(json.get("y"))) {
-        (_, Some((x, y))) => format!("{} {x},{y}", action.name),
+        (_, Some((x, y))) => format!("{} {x},{y}", if name == "tap" { "click" } else { name }),
+        _ if name == "wait" => {
+            let target: crate::screen::Target = args.get("target")?;
+            let verb = if action.name == "expect" { "found" } else { "gone" };
+            format!("{verb} {} ({}ms)", target.words().map_or_else(|| target.to_string(), str::to_owned), began.elapsed().as_millis())
+        }
         (Value::Nothing, _) => String::new(),
         (Value::List(items), _) => items.iter().map(Value::plain).collect::<Vec<_>>().join("\n"),
         (value, _) => value.plain(),

@@ -2,7 +2,7 @@
 
 use super::output::warn;
 use super::signals;
-use crate::actions::{Accounts, Environment, Performer};
+use crate::actions::{Accounts, Caller, Environment, Performer};
 use crate::base::events::Listener;
 use crate::base::text::parse_duration;
 use crate::base::{Cancel, Error, Result};
@@ -20,7 +20,7 @@ pub struct DeviceOptions {
     #[arg(long, short, alias = "serial", short_alias = 's', env = "TAPLINE_DEVICE", value_name = "DEVICE")]
     pub device: Vec<String>,
     /// How long to wait for one target [default: 10]
-    #[arg(long, env = "TAPLINE_TIMEOUT", value_name = "TIME", value_parser = time)]
+    #[arg(long, env = "TAPLINE_TIMEOUT", value_name = "TIME", value_parser = short_time)]
     pub timeout: Option<Duration>,
     /// Use only Android's own commands, which are slower
     #[arg(long, env = "TAPLINE_NO_HELPER", value_parser = clap::builder::FalseyValueParser::new())]
@@ -29,6 +29,14 @@ pub struct DeviceOptions {
 
 pub fn time(text: &str) -> Result<Duration, String> {
     parse_duration(text).map_err(|_| "give seconds, or a time such as 500ms or 2min".to_owned())
+}
+
+/// hon counts in milliseconds.
+fn short_time(text: &str) -> Result<Duration, String> {
+    match text.parse::<f64>() {
+        Ok(1000.0..) => Err(format!("say whether it is {text}ms or {text}s")),
+        _ => time(text),
+    }
 }
 
 impl DeviceOptions {
@@ -78,7 +86,7 @@ impl DeviceOptions {
         let recorder = station.runtime.block_on(async { Recorder::unsaved(listener) });
         let settings = pilot::Settings { log: follows_log, ..self.settings(&project.config) };
         let pilot = station.runtime.block_on(Pilot::start(station.driver.clone(), recorder.clone(), settings))?;
-        let environment = Environment::new(project, BTreeMap::new(), recorder, Accounts::default());
+        let environment = Environment::new(project, BTreeMap::new(), recorder, Accounts::default(), Caller::Person);
         Ok((station, Performer::new(pilot, environment, Bounds { cancel, deadline: None })))
     }
 }

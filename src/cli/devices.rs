@@ -13,26 +13,30 @@ pub struct Arguments {
     /// Keep running, and list them again whenever one comes or goes
     #[arg(long)]
     watch: bool,
+    /// Also say how each is connected, and which product it is
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 pub fn list(arguments: &Arguments, output: Output) -> Result<Answer> {
     let server = Server::from_environment()?;
     station::runtime()?.block_on(async {
         if !arguments.watch {
-            return Ok(answer(&server.devices().await?));
+            return Ok(answer(&server.devices().await?, arguments.verbose));
         }
         let mut tracker = server.track().await?;
         loop {
-            let Answer { text, json, .. } = answer(&tracker.next().await?);
+            let Answer { text, json, .. } = answer(&tracker.next().await?, arguments.verbose);
             if output.json { print_json(&json) } else { output.say(&format!("{text}\n")) }
         }
     })
 }
 
-fn answer(devices: &[Attached]) -> Answer {
+fn answer(devices: &[Attached], verbose: bool) -> Answer {
     let line = |device: &Attached| {
         let state = if device.is_ready() { "ready" } else { &device.state };
-        printable(&format!("{:<24} {state:<14} {}", device.serial, device.advice().unwrap_or(&device.model)))
+        let details = if verbose { &device.details } else { "" };
+        printable(&format!("{:<24} {state:<14} {}  {details}", device.serial, device.advice().unwrap_or(&device.model)))
             .trim_end()
             .to_owned()
     };

@@ -15,7 +15,7 @@ mod screen;
 mod signals;
 mod terminal;
 
-use crate::actions::{catalog, reference};
+use crate::actions::reference;
 use crate::base::{Code, Error, Result};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -23,7 +23,7 @@ use output::{Answer, Output};
 
 #[derive(Parser)]
 #[command(version, about = "Runs .rhai scripts against a phone, and leaves a report that explains what happened.")]
-#[command(arg_required_else_help = true, after_help = act::SUMMARY)]
+#[command(arg_required_else_help = true)]
 struct Cli {
     /// Print the result as one line of JSON
     #[arg(long, global = true)]
@@ -56,6 +56,10 @@ enum Command {
     Merge(reports::MergeArguments),
     /// List every function that scripts can use
     Reference,
+    /// Print the completions for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
     /// The built-in phone
     #[command(subcommand)]
     Demo(demo::Command),
@@ -63,7 +67,7 @@ enum Command {
 
 /// Returns the exit code.
 pub fn main() -> u8 {
-    let matches = match Cli::command().subcommands(act::commands()).try_get_matches() {
+    let matches = match Cli::command().after_help(act::summary()).subcommands(act::commands().map(|command| command.hide(true))).try_get_matches() {
         Ok(matches) => matches,
         Err(error) => return refuse(&error),
     };
@@ -71,10 +75,8 @@ pub fn main() -> u8 {
     let output = Output { json: arguments.get_flag("json") };
     let answer = match Cli::from_arg_matches(&matches) {
         Ok(cli) => dispatch(cli.command, output),
-        Err(error) => match catalog::function(&name.replace('-', "_")) {
-            Some(action) => act::perform(action, arguments),
-            None => return refuse(&error),
-        },
+        Err(_) if !Command::has_subcommand(name) => act::perform(name, arguments),
+        Err(error) => return refuse(&error),
     };
     output.finish(name, answer)
 }
@@ -92,6 +94,11 @@ fn dispatch(command: Command, output: Output) -> Result<Answer> {
         Command::Report(arguments) => reports::report(&arguments),
         Command::Merge(arguments) => reports::merge(&arguments, output),
         Command::Reference => Ok(Answer::text(reference::markdown().trim_end())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command().subcommands(act::commands()), "tapline", &mut script);
+            Ok(Answer::text(String::from_utf8_lossy(&script).trim_end()))
+        }
         Command::Demo(command) => demo::serve(&command, output),
     }
 }

@@ -124,9 +124,9 @@ pub fn converse(arguments: &Arguments) -> Result<Answer> {
         let said = match line.trim().split_once(' ').unwrap_or((line.trim(), "")) {
             (":quit" | ":q" | "quit" | "exit", "") => break,
             (":ui" | "ui", "") => {
-                assistant.screen().map(|screen| super::screen::listing(&screen, &Scene::from(&*screen).items(true)))
+                assistant.screen().map(|screen| crate::report::listing::listing(&screen, &Scene::from(&*screen).items(true)))
             }
-            (":save", file) => save(file.trim(), &conversation.script(&masker)),
+            (":save", file) => save(file.trim(), masker.script(&conversation.script())),
             (command, _) if command.starts_with(':') || command == "help" => Ok(HELP.to_owned()),
             _ => try_line(&mut conversation, &assistant.host, &library, &line, &mut entered),
         };
@@ -177,7 +177,7 @@ fn try_line(
     }
 }
 
-fn save(name: &str, script: &str) -> Result<String> {
+fn save(name: &str, (script, secrets): (String, Vec<String>)) -> Result<String> {
     let file = Path::new(name).with_extension("rhai");
     match () {
         () if name.is_empty() => Err(Error::usage("Say where to save it").hint("Write: :save tests/my_test.rhai")),
@@ -186,12 +186,8 @@ fn save(name: &str, script: &str) -> Result<String> {
             Err(Error::usage(format!("{} exists already", file.display())).hint("Choose another name."))
         }
         () => folder::write(&file, script).map(|()| {
-            let reminder = if script.contains("secret(\"PASSWORD\")") {
-                " Put PASSWORD=… in .env for its password."
-            } else {
-                ""
-            };
-            format!("Saved {}.{reminder}", file.display())
+            let reminders: String = secrets.iter().map(|name| format!(" Put {name}=… in .env.")).collect();
+            format!("Saved {}.{reminders}", file.display())
         }),
     }
 }

@@ -4,7 +4,7 @@ use super::device_options::{DeviceOptions, time};
 use super::output::{Answer, Output, warn};
 use super::terminal::{Notes, Scripts, Steps};
 use super::{check, reports, signals};
-use crate::actions::Accounts;
+use crate::actions::{Accounts, Caller};
 use crate::base::events::{Listener, Status};
 use crate::base::text::{count, printable};
 use crate::base::{Error, Result};
@@ -168,6 +168,7 @@ impl Arguments {
                 .shard
                 .map_or_else(Accounts::default, |shard| Accounts::for_shard(shard.number - 1, shard.count)),
             cancel: signals::next_interruption(),
+            caller: Caller::Script,
         }
     }
 
@@ -194,13 +195,7 @@ impl Arguments {
         let folder =
             self.new_folder(project, &Path::new(&entry.file).file_stem().unwrap_or_default().to_string_lossy())?;
         let device = station.driver.info();
-        let described = [&device.model, &device.system].map(|part| printable(part)).join(", ");
-        output.say(&format!(
-            "{BOLD}{}{BOLD:#} {DIM}on {} ({}){DIM:#}",
-            printable(&entry.path),
-            printable(&device.id),
-            described.trim_end_matches(", ")
-        ));
+        output.say(&format!("{BOLD}{}{BOLD:#} {DIM}on {}{DIM:#}", printable(&entry.path), printable(&device.to_string())));
         let listener: Box<dyn Listener> = if output.json { Box::new(Notes) } else { Box::<Steps>::default() };
         let command = self.command(&entry.path, &device.id);
         let finished = station

@@ -2,8 +2,8 @@
 
 use super::output::{Output, say, warn};
 use crate::base::events::{Event, Listener, Record, Status};
-use crate::base::text::{duration, printable};
-use crate::report::console::{DIM, Transcript, shortened, sign};
+use crate::base::text::{duration, printable, shortened};
+use crate::report::console::{DIM, Transcript, sign};
 use crate::session::suite::Entry;
 use crate::suite::queue::Watcher;
 use indicatif::{ProgressBar, ProgressStyle};

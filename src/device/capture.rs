@@ -5,11 +5,11 @@ use crate::base::geometry::Size;
 use crate::base::text::read_file;
 use crate::base::{Code, Error, Result};
 use crate::screen::{Screen, android_xml, saved};
+use crate::vision::picture::PICTURE_ENDINGS;
 use async_trait::async_trait;
 use std::path::{Path, PathBuf};
 use tokio::sync::oneshot;
 
-const PICTURE_ENDINGS: [&str; 3] = ["png", "jpg", "jpeg"];
 const LARGEST_TREE_MB: u64 = 32;
 
 pub struct Capture {

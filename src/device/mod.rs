@@ -31,6 +31,12 @@ pub struct DeviceInfo {
     pub system: String,
 }
 
+impl std::fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({})", self.id, format!("{}, {}", self.model, self.system).trim_end_matches(", "))
+    }
+}
+
 /// Whether an input is known to have arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]

@@ -1,7 +1,6 @@
 //! Looking and expecting. What is unknown never counts as absent.
 
 use super::Pilot;
-use super::fields::content;
 use super::miss::Miss;
 use super::watch::{Need, Wait};
 use crate::base::text::{count, quoted};
@@ -52,7 +51,7 @@ impl LogPattern {
             Matcher::Label(text) | Matcher::Containing(text) => {
                 target::regex(&format!("(?i){}", regex::escape(&text.written)))?
             }
-            Matcher::Id(_) | Matcher::Selector(_) => {
+            _ => {
                 return Err(Error::usage("The log is searched for text, or with matching(…)"));
             }
         };
@@ -72,7 +71,7 @@ impl std::fmt::Display for LogPattern {
 
 /// What a script reads as a node's text.
 pub fn text_of(screen: &Screen, node: NodeId) -> &str {
-    if screen[node].is(Flags::EDITABLE) { content(&screen[node]) } else { screen.caption(node) }
+    if screen[node].is(Flags::EDITABLE) { screen[node].content() } else { screen.caption(node) }
 }
 
 fn says(wanted: &Target, text: &str) -> bool {

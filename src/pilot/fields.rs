@@ -2,7 +2,7 @@
 
 use super::miss::Miss;
 use super::watch::{Need, Wait};
-use super::{GRACE, Pilot};
+use super::{GRACE, Pilot, Ready};
 use crate::base::geometry::Rect;
 use crate::base::text::quoted;
 use crate::base::{Code, Error, Result};
@@ -96,14 +96,9 @@ fn is_formatted(shown: &str, typed: &str) -> bool {
         || (digits_only(typed) && digits_only(shown) && letters(shown) == letters(typed))
 }
 
-/// What the field holds: nothing while it shows its hint.
-pub fn content(field: &Node) -> &str {
-    if field.text == field.hint { "" } else { &field.text }
-}
-
 fn holds(screen: &Screen, field: NodeId, typed: &str) -> bool {
     let node = &screen[field];
-    let shown = content(node);
+    let shown = node.content();
     if node.is(Flags::PASSWORD) && !typed.is_empty() {
         // One dot for each UTF-16 unit or each character, and perhaps the last one still readable.
         let is_dots = shown.chars().rev().skip(1).all(|c| !c.is_alphanumeric());
@@ -114,20 +109,24 @@ fn holds(screen: &Screen, field: NodeId, typed: &str) -> bool {
     }
     let boxes = || fields(screen).into_iter().skip_while(|other| *other != field).take(typed.chars().count());
     let is_spread =
-        || shown.chars().count() == 1 && boxes().map(|one| content(&screen[one])).collect::<String>() == typed;
+        || shown.chars().count() == 1 && boxes().map(|one| screen[one].content()).collect::<String>() == typed;
     shown == typed || node.text == typed || (!typed.is_empty() && (is_formatted(shown, typed) || is_spread()))
 }
 
 impl Pilot {
-    pub async fn fill(&mut self, target: &Target, text: &str, verify: bool) -> Result<()> {
+    pub async fn fill(&mut self, target: &Target, text: &str, verify: bool) -> Result<Ready> {
         let ready = self.reach(target, Purpose::Fill).await?;
+        self.fill_field(&ready, target, text, verify).await.map(|()| ready)
+    }
+
+    async fn fill_field(&mut self, ready: &Ready, target: &Target, text: &str, verify: bool) -> Result<()> {
         let (mut screen, mut field) = (ready.screen.clone(), ready.node);
         self.prepare_to_type(&screen[field], text).await?;
         if self.driver.is_frozen() {
-            return self.touch_node(&ready, &Gesture::Tap(ready.point)).await;
+            return self.touch_node(ready, &Gesture::Tap(ready.point)).await;
         }
         if !screen[field].is(Flags::FOCUSED) {
-            self.touch_node(&ready, &Gesture::Tap(ready.point)).await?;
+            self.touch_node(ready, &Gesture::Tap(ready.point)).await?;
             (screen, field) = self.await_focus(target, &screen, field).await?;
             self.prepare_to_type(&screen[field], text).await?;
         }
@@ -153,7 +152,7 @@ impl Pilot {
             self.remark(format!("it shows {}, which is taken for its hint", quoted(&node.text)));
             return Ok(());
         }
-        if node.is(Flags::PASSWORD) && content(node).is_empty() && node.is(Flags::FOCUSED) {
+        if node.is(Flags::PASSWORD) && node.content().is_empty() && node.is(Flags::FOCUSED) {
             self.remark("this password field cannot be read back");
             return Ok(());
         }
@@ -203,7 +202,7 @@ impl Pilot {
         let node = &screen[field];
         // A password field may not say how much it holds.
         let unseen = if node.is(Flags::PASSWORD) && node.text.is_empty() { text.len().max(64) } else { 0 };
-        let old_length = content(node).encode_utf16().count().max(unseen);
+        let old_length = node.content().encode_utf16().count().max(unseen);
         self.send(Some(field), async |pilot| pilot.driver.replace_text(text, old_length).await).await?;
         if !verify {
             return Ok(Ok(()));
@@ -230,7 +229,7 @@ impl Pilot {
     /// A secret that the field has spaced out or cut short is still a secret.
     fn mask_as_shown(&self, held: &Held, typed: &str) {
         let Some(sight) = self.memory.sight.as_ref().filter(|_| self.recorder.masker().finds(typed)) else { return };
-        let shown = held.find(&sight.screen).map_or("", |field| content(&sight.screen[field]));
+        let shown = held.find(&sight.screen).map_or("", |field| sight.screen[field].content());
         if letters(shown).len() >= SHORTEST_TELLING_PART && letters(typed).contains(&letters(shown)) {
             self.recorder.add_secret(shown);
         }
@@ -251,7 +250,7 @@ impl Pilot {
         else {
             return Ok(());
         };
-        let (held, old) = (Held::new(&before, field), content(&before[field]));
+        let (held, old) = (Held::new(&before, field), before[field].content());
         let test = |scene: Scene| match held.find(&scene) {
             Some(field) if !has_gained(&scene, field, old, text.trim_end_matches(['\n', '\t'])) => {
                 Err(Miss::unmet(Some(field), String::new()))
@@ -322,7 +321,7 @@ impl Pilot {
 
 fn has_gained(screen: &Screen, field: NodeId, old: &str, typed: &str) -> bool {
     let (node, length) = (&screen[field], |text: &str| text.chars().count());
-    let shown = content(node);
+    let shown = node.content();
     if node.is(Flags::PASSWORD) && !shown.contains(typed) {
         return length(shown) == length(old) + length(typed) || shown.is_empty() || holds(screen, field, typed);
     }
@@ -334,11 +333,11 @@ fn wrong_text(field: &str, node: &Node, typed: &str) -> Error {
     let message = if node.is(Flags::PASSWORD) {
         format!(
             "The password field {field} took {} of the {} characters typed",
-            content(node).chars().count(),
+            node.content().chars().count(),
             typed.chars().count()
         )
     } else {
-        format!("The field {field} shows {} after {} was typed", quoted(content(node)), quoted(typed))
+        format!("The field {field} shows {} after {} was typed", quoted(node.content()), quoted(typed))
     };
     Error::failed(message).hint(SKIP_CHECK)
 }

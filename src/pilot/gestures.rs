@@ -1,15 +1,14 @@
-//! Taps, swipes, keys and screenshots.
+//! Taps, swipes and keys.
 
 use super::Pilot;
 use super::reach::Ready;
 use super::watch::{Need, Wait};
 use crate::base::geometry::{Coordinate, Direction, Point, Rect, Size};
 use crate::base::{Error, Result};
-use crate::device::{Gesture, Key, PictureSize};
+use crate::device::{Gesture, Key};
 use crate::screen::choose::Purpose;
 use crate::screen::matching::Scene;
 use crate::screen::{NodeId, Screen, Target, lists, reach};
-use crate::session::Picture;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -143,27 +142,6 @@ impl Pilot {
             return Ok(());
         }
         self.close_keyboard().await
-    }
-
-    /// Gives the file's name in the run's folder. A picture that cannot be taken is noted and fails nothing.
-    pub async fn screenshot(&mut self, name: &str) -> Result<Option<String>> {
-        let screen = match self.calm().await? {
-            Some(screen) => screen,
-            None if self.recorder.masker().is_empty() => Arc::new(Screen::new(self.driver.size().await?, Vec::new())?),
-            None => return self.witness_blindly(None).await.map(|()| None),
-        };
-        match self.driver.picture(PictureSize::Full, tokio::sync::oneshot::channel().0).await {
-            Ok(bytes) => {
-                let file = self.recorder.screenshot_file(name);
-                self.camera.keep_named(self.step.id, Picture { bytes, screen, may_have_moved: false }, file.clone());
-                Ok(Some(file))
-            }
-            Err(error) if error.code.is_fatal() => Err(error),
-            Err(error) => {
-                self.recorder.note_missing_picture(&error);
-                Ok(None)
-            }
-        }
     }
 }
 

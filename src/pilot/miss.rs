@@ -147,6 +147,7 @@ impl Pilot {
                 .hints(nodes.iter().take(CANDIDATES_LISTED).map(line).chain(more))
             }
             Miss::Blocked(_, Obstacle::Disabled) => not_ready("it is disabled"),
+            Miss::Blocked(_, Obstacle::OffScreen) => not_ready("it has no place on the screen"),
             Miss::Blocked(_, Obstacle::Clipped) => not_ready("only a sliver of it shows at the edge of its list"),
             Miss::Blocked(_, Obstacle::Window(WindowKind::Keyboard, _)) => not_ready("the keyboard covers it"),
             Miss::Blocked(_, Obstacle::Window(WindowKind::Bar, _)) => not_ready("a system bar covers it"),

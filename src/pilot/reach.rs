@@ -50,7 +50,7 @@ impl Tried {
             }
             Obstacle::Window(WindowKind::Bar, _) => list.map(Cure::Scroll),
             Obstacle::Control(cover) => list.filter(|list| leaves_room(list, cover)).map(Cure::Scroll),
-            Obstacle::Window(..) | Obstacle::Disabled => None,
+            Obstacle::Window(..) | Obstacle::Disabled | Obstacle::OffScreen => None,
         }
     }
 }
@@ -98,6 +98,14 @@ impl Pilot {
             }
             wait.deadline += began.elapsed();
         }
+    }
+
+    /// Where a touch would go, once whatever covers the target is out of the way.
+    pub async fn preview(&mut self, target: &Target, purpose: Purpose) -> Result<Ready> {
+        let (screen, node) = self.read(target, purpose).await?;
+        let point = reach::clear_point(&screen, node).unwrap_or_else(|_| screen[node].showing().centre());
+        self.step.activity.touch = vec![point];
+        Ok(Ready { screen, node, point })
     }
 
     /// Back closes a keyboard that is up, and leaves the page if none is, so call this only on a trusted read.

@@ -191,12 +191,13 @@ impl Pilot {
         Ok(self.until(&Wait::new(Need::Calm, self.timeout()), None, &|_| Ok(None)).await?.screen)
     }
 
-    /// As [`Self::settled_screen`], read anew and with its activity's name.
+    /// As [`Self::settled_screen`], with its activity's name, and kept as the step's evidence.
     pub async fn named_screen(&mut self) -> Result<Arc<Screen>> {
-        self.memory.forget_sight();
         let screen = self.settled_screen().await;
         self.pass_on_notes();
-        let mut screen = Arc::unwrap_or_clone(screen?);
+        let screen = screen?;
+        self.witness(&screen, None, None);
+        let mut screen = Arc::unwrap_or_clone(screen);
         screen.activity = self.name_of(&screen).await;
         Ok(Arc::new(screen))
     }

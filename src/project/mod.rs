@@ -38,25 +38,31 @@ impl Project {
 
     /// The file that a script names. It must exist and, links included, lie inside the project.
     pub fn file(&self, name: &str) -> Result<PathBuf> {
+        let path = self.place_for(name)?;
+        path.canonicalize().map_err(|_| {
+            missing(&path, name).hint(format!("Files are named from the project's folder, {}.", self.root.display()))
+        })
+    }
+
+    /// Where a file of this name is or would be, if that is inside the project, links included.
+    pub fn place_for(&self, name: &str) -> Result<PathBuf> {
         let outside = || {
             Error::usage(format!("{} is outside the project", quoted(name)))
-                .hint(format!("A script can only use files under {}, named from there.", self.root.display()))
+                .hint(format!("Only files under {} can be used, named from there.", self.root.display()))
         };
-        let relative = PathBuf::from(name.replace('\\', "/"));
-        let mut depth = 0_usize;
-        for part in relative.components() {
-            depth = match part {
-                Component::Normal(_) => depth + 1,
-                Component::CurDir => depth,
-                Component::ParentDir => depth.checked_sub(1).ok_or_else(outside)?,
-                Component::RootDir | Component::Prefix(_) => return Err(outside()),
-            };
+        let mut path = self.root.clone();
+        for part in PathBuf::from(name.replace('\\', "/")).components() {
+            match part {
+                Component::Normal(part) => path.push(part),
+                Component::CurDir => {}
+                Component::ParentDir if path != self.root => _ = path.pop(),
+                _ => return Err(outside()),
+            }
+            if path.is_symlink() {
+                path = path.canonicalize().ok().filter(|real| real.starts_with(&self.root)).ok_or_else(outside)?;
+            }
         }
-        let path = self.root.join(relative);
-        let real = path.canonicalize().map_err(|_| {
-            missing(&path, name).hint(format!("Files are named from the project's folder, {}.", self.root.display()))
-        })?;
-        if real.starts_with(&self.root) { Ok(real) } else { Err(outside()) }
+        Ok(path)
     }
 
     /// A path from the project's root, with forward slashes.
@@ -70,16 +76,21 @@ impl Project {
         let from_environment =
             (!name.is_empty() && !name.contains(['=', '\0'])).then(|| std::env::var(name).ok()).flatten();
         // CI systems give an empty value for a secret that was never set.
-        if let Some(value) = from_environment.filter(|value| !value.is_empty()) {
-            return Ok(value);
-        }
+        from_environment.filter(|value| !value.is_empty()).map_or_else(
+            || self.saved_secret(name).map_err(|error| error.hint("An environment variable of that name works too.")),
+            Ok,
+        )
+    }
+
+    /// From `.env`.
+    pub fn saved_secret(&self, name: &str) -> Result<String> {
         let file = self.root.join(".env");
         let values = if file.is_file() { dotenv::load(&file)? } else { Default::default() };
         values.get(name).filter(|value| !value.is_empty()).cloned().ok_or_else(|| {
             let similar = nearest(name, values.keys().map(String::as_str)).filter(|similar| *similar != name);
             Error::usage(format!("The secret {name} is not set, or is empty"))
                 .hints(similar.map(|similar| format!("Did you mean {similar}?")))
-                .hint(format!("Set it as an environment variable, or put the line {name}=… in {}.", file.display()))
+                .hint(format!("Put the line {name}=… in {}.", file.display()))
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::Error;
 use crate::base::events::{Event, Failure, Location, Record, Status, StepId};
-use crate::base::text::{count, duration, printable};
+use crate::base::text::{count, duration, printable, shortened};
 use crate::session::folder::RunMeta;
 use anstyle::{AnsiColor, Style};
 use miette::{
@@ -32,12 +32,6 @@ pub fn sign(status: Status) -> String {
     };
     let style = colour.on_default().bold();
     format!("{style}{sign}{style:#}")
-}
-
-/// `text` on one line of at most `length` characters.
-pub fn shortened(text: &str, length: usize) -> String {
-    let text = printable(text).replace(['\n', '\t'], " ");
-    text.char_indices().nth(length).map_or_else(|| text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
 }
 
 struct Open {

@@ -3,6 +3,7 @@
 pub mod console;
 pub mod html;
 pub mod junit;
+pub mod listing;
 pub mod summary;
 
 use crate::base::{Error, Result};

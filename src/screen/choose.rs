@@ -54,7 +54,7 @@ impl Scene<'_> {
     }
 
     fn has_same_case(&self, target: &Target, node: NodeId) -> bool {
-        let Matcher::Label(label) = &target.matcher else { return false };
+        let (Matcher::Label(label) | Matcher::Loose(label)) = &target.matcher else { return false };
         let written = fold_keeping_case(&label.written);
         self[node].labels().into_iter().any(|label| fold_keeping_case(label) == written)
     }

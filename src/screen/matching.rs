@@ -63,7 +63,14 @@ impl Scene<'_> {
 
     /// As [`Self::matches`], but with every matching node of a control.
     pub fn matching_nodes(&self, target: &Target) -> Vec<NodeId> {
-        let found = self.showing().filter(|id| self.fits(&target.matcher, &self[*id])).collect();
+        let takes_hidden = target.narrowings.iter().any(|narrowing| matches!(narrowing, Narrowing::OrHidden));
+        let nodes = self.content().filter(|id| takes_hidden || self[*id].is_showing());
+        let mut found: Vec<_> = nodes.filter(|id| self.fits(&target.matcher, &self[*id])).collect();
+        if let Matcher::Loose(text) = &target.matcher {
+            let wholes = [Matcher::Label(text.clone()), Matcher::Id(text.written.clone())];
+            let whole = wholes.iter().find(|whole| found.iter().any(|id| self.fits(whole, &self[*id])));
+            found.retain(|id| whole.is_none_or(|whole| self.fits(whole, &self[*id])));
+        }
         target.narrowings.iter().fold(found, |found, narrowing| self.narrow(found, narrowing))
     }
 
@@ -77,6 +84,11 @@ impl Scene<'_> {
         match matcher {
             Matcher::Id(name) => node.id == *name || node.short_id() == name,
             Matcher::Selector(selector) => selector.matches(node),
+            Matcher::Loose(part) => {
+                node.id == part.written
+                    || fold(node.short_id()).contains(&part.folded)
+                    || node.folded()[first()..].iter().any(|label| label.contains(&part.folded))
+            }
             _ if node.label().is_empty() => false,
             Matcher::Label(label) => {
                 let is_line = |line: &str| fold(line) == label.folded;
@@ -105,6 +117,7 @@ impl Scene<'_> {
             Narrowing::InRegion(region) => {
                 found.retain(|node| region.on(self.size).contains(self[*node].showing().centre()))
             }
+            Narrowing::OrHidden => {}
             Narrowing::Nth(number) => {
                 return self.one_for_each_control(found).into_iter().skip(number.saturating_sub(1)).take(1).collect();
             }

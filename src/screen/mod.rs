@@ -7,6 +7,7 @@ pub mod lists;
 pub mod matching;
 pub mod naming;
 pub mod near;
+pub mod page;
 pub mod reach;
 mod relations;
 pub mod saved;

@@ -32,7 +32,7 @@ impl Scene<'_> {
         Some(Item { node, purpose, target: self.name(node, purpose)? })
     }
 
-    fn purpose_of(&self, id: NodeId) -> Option<Purpose> {
+    pub(super) fn purpose_of(&self, id: NodeId) -> Option<Purpose> {
         let node = &self[id];
         if node.is(Flags::EDITABLE) {
             Some(Purpose::Fill)
@@ -79,7 +79,7 @@ impl Scene<'_> {
         })
     }
 
-    fn label_targets(&self, node: NodeId, purpose: Purpose) -> Vec<Target> {
+    pub(super) fn label_targets(&self, node: NodeId, purpose: Purpose) -> Vec<Target> {
         let own =
             |id: &NodeId| *id == node || (purpose != Purpose::Read && self[*id].control() == self[node].control());
         let mut labelled: Vec<NodeId> =
@@ -115,7 +115,7 @@ impl Scene<'_> {
     }
 
     /// The closest labels outside the node, those in its row first.
-    fn neighbours(&self, node: NodeId) -> Vec<NodeId> {
+    pub(super) fn neighbours(&self, node: NodeId) -> Vec<NodeId> {
         let area = self[node].showing();
         let usable = |id: &NodeId| {
             let other = &self[*id];

@@ -30,7 +30,7 @@ impl Scene<'_> {
         };
         let mut hints: Vec<String> = self.out_of_bounds(target).into_iter().collect();
         match &target.matcher {
-            Matcher::Label(label) | Matcher::Containing(label) => {
+            Matcher::Label(label) | Matcher::Containing(label) | Matcher::Loose(label) => {
                 hints.extend(self.similar(label).into_iter().map(offer))
             }
             Matcher::Id(name) => {

@@ -13,6 +13,8 @@ pub enum Obstacle {
     Control(NodeId),
     /// Only a sliver shows at the edge of its list.
     Clipped,
+    /// It is hidden, and its box is not on the display.
+    OffScreen,
 }
 
 /// The least that a finger needs: about 9 dp.
@@ -31,6 +33,10 @@ pub fn touch_point(screen: &Screen, node: NodeId) -> Result<Point, Obstacle> {
 
 /// As [`touch_point`], whether or not the node is enabled or whole.
 pub fn clear_point(screen: &Screen, node: NodeId) -> Result<Point, Obstacle> {
+    if !screen[node].is_showing() {
+        let area = screen[node].bounds.intersect(screen.size.rect());
+        return if area.is_empty() { Err(Obstacle::OffScreen) } else { Ok(area.centre()) };
+    }
     let control = screen[node].control().unwrap_or(node);
     let on_control = screen[node].showing().intersect(screen[control].showing());
     let area = if on_control.is_empty() { screen[node].showing() } else { on_control };
@@ -83,7 +89,7 @@ pub(super) fn is_buried_under(screen: &Screen, node: NodeId, rivals: &[NodeId]) 
 
 /// Android clips boxes to their list, so a sliver is known by being thin and lying on the list's edge.
 fn is_sliver(screen: &Screen, node: NodeId) -> bool {
-    lists::edge_touched(screen, node)
+    lists::edge_touched(screen, node).filter(|_| screen[node].is_showing())
         .is_some_and(|(_, side)| screen[node].showing().length(side.axis()) < finger(screen))
 }
 

@@ -28,6 +28,8 @@ pub struct Phrase {
 pub enum Matcher {
     Label(Phrase),
     Containing(Phrase),
+    /// A label or an id, and failing that, part of one.
+    Loose(Phrase),
     Matching(Regex),
     Id(String),
     Selector(Selector),
@@ -42,6 +44,8 @@ pub enum Narrowing {
     InRegion(Region),
     /// Counted from 1, in reading order.
     Nth(usize),
+    /// Also what is in the page but not showing.
+    OrHidden,
 }
 
 /// Left, top, right and bottom.
@@ -102,6 +106,10 @@ impl Target {
         Ok(Matcher::Containing(Phrase::new(text)?).into())
     }
 
+    pub fn loosely(text: &str) -> Result<Self> {
+        Ok(Matcher::Loose(Phrase::new(text)?).into())
+    }
+
     pub fn matching(pattern: &str) -> Result<Self> {
         Ok(Matcher::Matching(regex(pattern)?).into())
     }
@@ -124,7 +132,15 @@ impl Target {
 
     /// Whether it only says what a text is like, and so can be held against any text.
     pub fn is_wording(&self) -> bool {
-        self.narrowings.is_empty() && !matches!(self.matcher, Matcher::Id(_) | Matcher::Selector(_))
+        self.narrowings.is_empty() && !matches!(self.matcher, Matcher::Loose(_) | Matcher::Id(_) | Matcher::Selector(_))
+    }
+
+    /// The text that it looks for.
+    pub fn words(&self) -> Option<&str> {
+        match &self.matcher {
+            Matcher::Label(phrase) | Matcher::Containing(phrase) | Matcher::Loose(phrase) => Some(&phrase.written),
+            _ => None,
+        }
     }
 
     /// The target without its narrowings.
@@ -137,7 +153,7 @@ impl Narrowing {
     pub fn anchor(&self) -> Option<&Target> {
         match self {
             Self::Beside(_, anchor) | Self::Near(anchor) | Self::Inside(anchor) => Some(anchor),
-            Self::InRegion(_) | Self::Nth(_) => None,
+            Self::InRegion(_) | Self::Nth(_) | Self::OrHidden => None,
         }
     }
 }
@@ -150,6 +166,7 @@ impl fmt::Display for Target {
             }
             Matcher::Label(label) => f.write_str(&quoted(&label.written)),
             Matcher::Containing(part) => write!(f, "containing({})", quoted(&part.written)),
+            Matcher::Loose(text) => write!(f, "loosely({})", quoted(&text.written)),
             Matcher::Matching(pattern) => write!(f, "matching({})", quoted(pattern.as_str())),
             Matcher::Id(name) => write!(f, "id({})", quoted(name)),
             Matcher::Selector(selector) => f.write_str(&quoted(&selector.written)),
@@ -162,6 +179,7 @@ impl fmt::Display for Target {
             Narrowing::Inside(anchor) => write!(f, ".inside({anchor})"),
             Narrowing::InRegion(region) => write!(f, ".inside({region})"),
             Narrowing::Nth(number) => write!(f, ".nth({number})"),
+            Narrowing::OrHidden => f.write_str(".or_hidden()"),
         })
     }
 }

@@ -93,6 +93,11 @@ impl Node {
         self.labels().into_iter().find(|label| !label.trim().is_empty()).unwrap_or_default()
     }
 
+    /// What a field holds: nothing while it shows its hint.
+    pub fn content(&self) -> &str {
+        if self.text == self.hint { "" } else { &self.text }
+    }
+
     /// [`Self::labels`], folded.
     pub fn folded(&self) -> &[String; 3] {
         self.derived.folded.get_or_init(|| self.labels().map(fold))
@@ -301,6 +306,11 @@ impl Screen {
     /// The package of the window in front, or nothing if the tree does not say.
     pub fn package(&self) -> &str {
         self.front().and_then(|(_, range)| self.nodes[range.clone()].first()).map_or("", |root| &root.package)
+    }
+
+    /// The activity if it is known, and else the package.
+    pub fn name(&self) -> &str {
+        self.activity.as_deref().unwrap_or(self.package())
     }
 
     /// The box of the front window, if it is a dialog, menu or sheet over a page that cannot be read.

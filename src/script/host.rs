@@ -130,9 +130,19 @@ impl Host {
         self.shared.performer.borrow_mut()
     }
 
+    pub(super) fn runtime(&self) -> &Runtime {
+        &self.shared.runtime
+    }
+
+    pub(super) fn library(&self) -> &Library {
+        &self.shared.library
+    }
+
     /// Runs a script that has passed `check`. Gives its failures, the first one first.
     pub fn run(&self, script: &Script) -> Vec<Failure> {
-        let Some(ast) = &script.ast else { return script.faults.clone() };
+        let Some(ast) = &script.ast else {
+            return if script.is_understood() { self.run_batch(script) } else { script.faults.clone() };
+        };
         let ended = self.evaluate(&mut Scope::new(), ast).and_then(|result| match result.as_bool() {
             Ok(false) => {
                 let last_line = script
@@ -219,8 +229,8 @@ impl ModuleResolver for Imports {
             return Err(fail(super::check::import_cycle(&self.loading.borrow(), &file)));
         }
         self.host.recorder.save_import(&file, script.written());
-        let ast =
-            script.ast.as_ref().filter(|_| script.faults.is_empty()).ok_or_else(|| raise(script.faults[0].clone()))?;
+        let fault = || script.faults.first().cloned().map_or_else(|| fail(Error::usage("A batch cannot be imported")), raise);
+        let ast = script.ast.as_ref().filter(|_| script.faults.is_empty()).ok_or_else(fault)?;
         self.loading.borrow_mut().push(file.clone());
         let module = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), global, ast);
         self.loading.borrow_mut().pop();

@@ -1,7 +1,7 @@
 //! The scripts of a project and the standard modules, each read and parsed once.
 
 use super::check::syntax;
-use super::language;
+use super::{batch, language};
 use super::source::Source;
 use crate::base::events::{Failure, Location};
 use crate::base::text::{offer, read_file};
@@ -35,8 +35,9 @@ pub struct Header {
 pub struct Script {
     pub(super) source: Source,
     pub header: Header,
-    /// Nothing if it could not be parsed.
+    /// Nothing if it could not be parsed, or is a batch.
     pub(super) ast: Option<AST>,
+    pub(super) batch: Vec<batch::Line>,
     pub(super) faults: Vec<Failure>,
 }
 
@@ -105,7 +106,28 @@ impl Library {
         Ok(self.loaded(file).unwrap_or_else(|| self.add(file, text)))
     }
 
+    /// What `run name` means in a batch.
+    pub(super) fn batch(&self, name: &str) -> Result<Rc<Script>> {
+        let file = self.project.file(name)?;
+        if !batch::is_batch(&file.to_string_lossy()) {
+            return Err(Error::usage(format!("A batch can only run other .hon files, and {name} is none")));
+        }
+        self.open(&file)
+    }
+
     pub fn add(&self, file: &str, text: &str) -> Rc<Script> {
+        let script = Rc::new(if batch::is_batch(file) {
+            let source = Source::without_tokens(file, text);
+            let (batch, faults) = batch::parse(file, &source.written);
+            Script { source, header: Header::default(), ast: None, batch, faults }
+        } else {
+            self.compile(file, text)
+        });
+        self.scripts.borrow_mut().insert(file.to_owned(), script.clone());
+        script
+    }
+
+    fn compile(&self, file: &str, text: &str) -> Script {
         let source = Source::new(file, text);
         let (header, mut faults) = read_header(&source);
         let slips: Vec<_> = source.faults().chain(syntax::slips(&source)).collect();
@@ -121,9 +143,7 @@ impl Library {
             }
         };
         faults.extend(slips);
-        let script = Rc::new(Script { source, header, ast, faults });
-        self.scripts.borrow_mut().insert(file.to_owned(), script.clone());
-        script
+        Script { source, header, ast, batch: Vec::new(), faults }
     }
 
     pub(super) fn location(&self, file: Option<&str>, position: Position) -> Option<Location> {

@@ -1,5 +1,6 @@
 //! The Rhai host: reading scripts as people type them, checking them, and running them on the catalog.
 
+mod batch;
 mod bindings;
 pub mod check;
 mod convert;
@@ -13,11 +14,14 @@ mod secrets;
 mod semicolons;
 mod source;
 mod tokens;
+pub mod words;
 
+pub use batch::is_batch;
 pub use bindings::parse_target;
 pub use host::Host;
 pub use library::{Header, Library, STANDARD_MODULES, Script};
 pub use repl::Conversation;
+pub use secrets::typed_password;
 
 /// Rhai's interpreter recurses, and needs this much stack at the limits of depth.
 pub const STACK_SIZE: usize = 32 << 20;

@@ -6,7 +6,6 @@ use super::tokens;
 use super::{Host, Library};
 use crate::actions::Value;
 use crate::base::events::Failure;
-use crate::base::mask::Masker;
 use rhai::{AST, Scope, Stmt};
 
 #[derive(Default)]
@@ -63,12 +62,8 @@ impl Conversation {
         Ok(value)
     }
 
-    /// The lines that worked, as a script. A password is left to `secret`.
-    pub fn script(&self, masker: &Masker) -> String {
-        let hidden = format!("\"{}\"", crate::base::mask::MASK);
-        self.worked
-            .iter()
-            .flat_map(|line| [masker.text(line).replace(&hidden, "secret(\"PASSWORD\")"), "\n".to_owned()])
-            .collect()
+    /// The lines that worked.
+    pub fn script(&self) -> String {
+        self.worked.iter().flat_map(|line| [line, "\n"]).collect()
     }
 }

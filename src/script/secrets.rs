@@ -3,15 +3,27 @@
 //! A run that fails early, or another script's git diff, would otherwise show a secret that was never reached.
 
 use super::Library;
-use super::tokens::{Kind, Token};
+use super::batch::Does;
+use super::tokens::{self, Token};
+use crate::actions::{Args, Kind, Value};
 use crate::base::mask::Masker;
 use std::collections::BTreeMap;
 
 /// What a password field's label has in it, slips included.
 const PASSWORD_LABELS: [&str; 4] = ["passw", "pasw", "pwd", "密码"];
 
+fn names_password(target: &str) -> bool {
+    PASSWORD_LABELS.iter().any(|word| target.to_lowercase().contains(word))
+}
+
+/// What a call types, if its words alone say that this is a password.
+pub fn typed_password(args: &Args) -> Option<String> {
+    let is_secret = |name| name == "pin" || args.get::<Value>("target").is_ok_and(|it| names_password(&it.plain()));
+    args.all().find(|(param, _)| param.kind == Kind::Typed && is_secret(param.name)).map(|(_, typed)| typed.plain())
+}
+
 fn text(token: &Token) -> Option<String> {
-    (token.kind == Kind::Text).then(|| super::language::parser().eval_expression(&token.text).ok())?
+    (token.kind == tokens::Kind::Text).then(|| super::language::parser().eval_expression(&token.text).ok())?
 }
 
 impl Library {
@@ -32,14 +44,16 @@ impl Library {
                     params.get(&key).or_else(|| self.project.config.params.get(&key)).cloned()
                 }
                 ("fill", [target @ .., comma, typed]) if comma.is(",") => {
-                    let names_password =
-                        |token: &Token| PASSWORD_LABELS.iter().any(|word| token.text.to_lowercase().contains(word));
-                    target.iter().any(names_password).then(|| text(typed))?
+                    target.iter().any(|token| names_password(&token.text)).then(|| text(typed))?
                 }
                 _ => None,
             }
         };
-        calls.filter_map(secret_at).for_each(|secret| masker.add(&secret));
+        let in_batches = scripts.iter().flat_map(|script| &script.batch).filter_map(|line| match &line.does {
+            Does::Perform(call) => typed_password(&call.args),
+            _ => None,
+        });
+        calls.filter_map(secret_at).chain(in_batches).for_each(|secret| masker.add(&secret));
         masker
     }
 }

@@ -20,9 +20,19 @@ pub struct Source {
     faults: Vec<(usize, Error)>,
 }
 
+fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+}
+
 impl Source {
+    /// For a file that is not Rhai.
+    pub fn without_tokens(file: &str, text: &str) -> Self {
+        let written = with_plain_line_ends(text);
+        Self { clean: written.clone(), written, ..Self::new(file, "") }
+    }
+
     pub fn new(file: &str, text: &str) -> Self {
-        let written = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+        let written = with_plain_line_ends(text);
         let scan = tokens::scan(&written);
         let semicolons = semicolons::missing(&scan.tokens);
         let (mut clean, mut places, mut column) = (String::with_capacity(written.len()), Vec::new(), 1);

@@ -7,7 +7,7 @@ mod recorder;
 pub mod suite;
 mod texts;
 
-pub use pictures::STEP_PICTURE_SIDE;
+pub use pictures::{STEP_PICTURE_SIDE, secret_areas};
 pub use recorder::{Picture, Recorder};
 
 use crate::base::events::{Failure, Listener, Status};

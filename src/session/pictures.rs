@@ -4,22 +4,18 @@ use super::folder::{self, picture_file, tree_file};
 use super::{Picture, Recorder};
 use crate::base::events::ShotId;
 use crate::base::geometry::Rect;
-use crate::base::mask::MASK;
+use crate::base::mask::{MASK, Masker};
 use crate::base::{Error, Result};
 use crate::screen::{Flags, Node, Screen, saved};
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
-use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
+use crate::vision::{marks, picture};
+use image::{ImageFormat, RgbImage};
 use std::collections::BTreeMap;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
 /// The longest side of a step's picture: sharp in the report, and small enough for a report to be mailed.
 pub const STEP_PICTURE_SIDE: u16 = 800;
-const JPEG_QUALITY: u8 = 60;
-const BLANK: Rgb<u8> = Rgb([0x33, 0x33, 0x3d]);
 
 pub enum Job {
     Tree(ShotId, Arc<Screen>),
@@ -42,12 +38,11 @@ pub struct Writer {
     recorder: Recorder,
     shots: BTreeMap<ShotId, Saved>,
     last_page: Option<ShotId>,
-    resizer: Resizer,
 }
 
 impl Writer {
     pub fn new(folder: &Path, recorder: Recorder) -> Self {
-        Self { folder: folder.to_owned(), recorder, shots: BTreeMap::new(), last_page: None, resizer: Resizer::new() }
+        Self { folder: folder.to_owned(), recorder, shots: BTreeMap::new(), last_page: None }
     }
 
     /// Goes on after a failure, and returns the first.
@@ -79,7 +74,7 @@ impl Writer {
     }
 
     fn write_pictures(&mut self, shot: ShotId, picture: &Picture, full_size: Option<String>) -> Result<()> {
-        let Ok(image) = image::load_from_memory(&picture.bytes) else {
+        let Ok(image) = picture::decode(&picture.bytes) else {
             self.recorder.note("The phone sent a picture that could not be read.");
             return Ok(());
         };
@@ -87,7 +82,7 @@ impl Writer {
         saved.pictures = [picture_file(shot)].into_iter().chain(full_size.clone()).collect();
         saved.may_have_moved = picture.may_have_moved;
         let secrets = self.secret_areas(&picture.screen, &self.shots[&shot]);
-        let small = self.shrunk(&image);
+        let small = picture::shrunk(&image, STEP_PICTURE_SIDE);
         if is_black(&small) {
             self.recorder
                 .note("A picture is black, as Android makes it when the app forbids screenshots or the screen is off.");
@@ -110,40 +105,13 @@ impl Writer {
         Ok(())
     }
 
-    fn shrunk(&mut self, image: &DynamicImage) -> RgbImage {
-        let scale = f64::from(STEP_PICTURE_SIDE) / f64::from(image.width().max(image.height()));
-        let [width, height] =
-            [image.width(), image.height()].map(|side| ((f64::from(side) * scale).round() as u32).max(1));
-        let mut resize = || {
-            let pixels =
-                image.as_rgba8().map_or_else(|| std::borrow::Cow::Owned(image.to_rgba8()), std::borrow::Cow::Borrowed);
-            let source = ImageRef::new(image.width(), image.height(), pixels.as_raw(), PixelType::U8x4).ok()?;
-            let mut small = Image::new(width, height, PixelType::U8x4);
-            let options =
-                ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear)).use_alpha(false);
-            self.resizer.resize(&source, &mut small, &options).ok()?;
-            image::RgbaImage::from_raw(width, height, small.into_vec())
-                .map(|small| DynamicImage::from(small).into_rgb8())
-        };
-        (scale < 1.0).then(&mut resize).flatten().unwrap_or_else(|| image.to_rgb8())
-    }
-
-    /// The trees on disk are masked, so the mask itself also marks a secret.
     fn secret_areas(&self, screen: &Screen, saved: &Saved) -> Vec<Rect> {
         let masker = self.recorder.masker();
         let page =
             saved.behind.filter(|_| !masker.is_empty()).and_then(|page| saved::from_json(&self.read_tree(page)).ok());
-        let shows_secret = |node: &&Node| {
-            node.labels().iter().any(|label| masker.finds(label) || (label.contains(MASK) && !node.is(Flags::PASSWORD)))
-        };
-        let nodes = [screen]
-            .into_iter()
-            .chain(&page)
-            .flat_map(|screen| screen.all().map(|id| &screen[id]))
-            .filter(shows_secret);
         let display = screen.size.rect();
         let band = |area: Rect| Rect { left: 0, right: display.right, ..area.inset(0, -display.bottom / 6) };
-        let areas = nodes.filter(|_| !masker.is_empty()).map(|node| node.bounds).filter(|area| !area.is_empty());
+        let areas = secret_areas(masker, screen, page.as_ref()).into_iter();
         areas.map(|area| if saved.may_have_moved { band(area) } else { area }).collect()
     }
 
@@ -184,30 +152,20 @@ fn is_black(image: &RgbImage) -> bool {
         .all(|pixel| pixel.0.iter().all(|level| *level < 8))
 }
 
+/// The boxes that show a secret on `screen`, or on the page `behind` its dialog.
+pub fn secret_areas(masker: &Masker, screen: &Screen, behind: Option<&Screen>) -> Vec<Rect> {
+    if masker.is_empty() {
+        return Vec::new();
+    }
+    // The trees on disk are masked, so the mask itself also marks a secret.
+    let shows_secret = |node: &&Node| {
+        node.labels().iter().any(|label| masker.finds(label) || (label.contains(MASK) && !node.is(Flags::PASSWORD)))
+    };
+    let nodes = [screen].into_iter().chain(behind).flat_map(|screen| screen.all().map(|id| &screen[id]));
+    nodes.filter(shows_secret).map(|node| node.bounds).filter(|area| !area.is_empty()).collect()
+}
+
 fn write_blanked(path: &Path, mut image: RgbImage, secrets: &[Rect], screen: &Screen) -> Result<()> {
-    let scale = f64::from(image.width()) / f64::from(screen.size.width.max(1));
-    for area in secrets {
-        let [left, top, width, height] =
-            [area.left, area.top, area.width(), area.height()].map(|length| (f64::from(length) * scale) as i32);
-        imageproc::drawing::draw_filled_rect_mut(
-            &mut image,
-            imageproc::rect::Rect::at(left, top).of_size(width as u32 + 2, height as u32 + 2),
-            BLANK,
-        );
-    }
-    let mut bytes = Vec::new();
-    if path.extension().is_some_and(|ending| ending == "png") {
-        let encoder = image::codecs::png::PngEncoder::new_with_quality(
-            Cursor::new(&mut bytes),
-            image::codecs::png::CompressionType::Fast,
-            image::codecs::png::FilterType::Up,
-        );
-        image.write_with_encoder(encoder).map_err(|cause| Error::io("encode", path, cause))?;
-    } else {
-        let encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
-        encoder
-            .encode(&image, image.width() as u16, image.height() as u16, jpeg_encoder::ColorType::Rgb)
-            .map_err(|cause| Error::io("encode", path, cause))?;
-    }
-    folder::write(path, bytes)
+    marks::blank(&mut image, screen.size, secrets);
+    folder::write(path, picture::encoded_for(path, &image))
 }

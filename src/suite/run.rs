@@ -1,7 +1,7 @@
 //! One script on one device, from its folder's creation to its report.
 
 use super::station::Station;
-use crate::actions::{Accounts, Environment, Performer};
+use crate::actions::{Accounts, Caller, Environment, Performer};
 use crate::base::events::{Failure, Listener};
 use crate::base::mask::Masker;
 use crate::base::{Cancel, Code, Error};
@@ -29,6 +29,7 @@ pub struct Options {
     /// One for all scripts, since each one's git diff and log can hold the others' secrets.
     pub masker: Masker,
     pub cancel: Cancel,
+    pub caller: Caller,
 }
 
 impl Default for Options {
@@ -40,6 +41,7 @@ impl Default for Options {
             accounts: Accounts::default(),
             masker: Masker::default(),
             cancel: Cancel::new(),
+            caller: Caller::Script,
         }
     }
 }
@@ -104,7 +106,7 @@ impl Station {
             Ok(pilot) => {
                 project.config.app.iter().for_each(|app| pilot.put_under_test(app.split('/').next().unwrap_or(app)));
                 let environment =
-                    Environment::new(project.clone(), options.params.clone(), recorder, options.accounts.clone());
+                    Environment::new(project.clone(), options.params.clone(), recorder, options.accounts.clone(), options.caller.clone());
                 let host =
                     Host::new(self.runtime.clone(), run.library.clone(), Performer::new(pilot, environment, bounds));
                 let failures = self.play(&host, run.library, run.script, options);

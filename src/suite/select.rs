@@ -24,9 +24,9 @@ pub fn is_helper_file(project: &Project, file: &str) -> bool {
         || hooks.any(|hook| hook.trim_start_matches("./").trim_end_matches(".rhai") == file.trim_end_matches(".rhai"))
 }
 
-fn is_script(path: &Path) -> bool {
+pub fn is_script(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
-    name.ends_with(".rhai") && !name.ends_with(".d.rhai")
+    (name.ends_with(".rhai") && !name.ends_with(".d.rhai")) || crate::script::is_batch(&name)
 }
 
 /// A run's folder holds a copy of its script, which is not another test.

@@ -4,12 +4,15 @@ use super::{NAME, TARGET, TIMEOUT, done, node_json};
 use crate::actions::Handler::Step;
 use crate::actions::args::param;
 use crate::actions::kinds::DIRECTION;
-use crate::actions::{Action, Args, Kind, Param, Value};
+use crate::actions::{Action, Effect, Args, Kind, Param, Value};
 use crate::base::geometry::Point;
 use crate::base::{Error, Result};
 use crate::device::{Gesture, Key};
-use crate::pilot::{Pilot, Place};
+use crate::pilot::{Pilot, Place, Ready};
 use crate::screen::Target;
+use crate::screen::choose::Purpose;
+use crate::session::folder;
+use crate::vision::picture::{self, PICTURE_ENDINGS};
 use std::time::Duration;
 
 const X: Param = param("x", Kind::Coordinate);
@@ -27,8 +30,12 @@ async fn touch(pilot: &mut Pilot, args: &Args, gesture: impl FnOnce(Point) -> Ge
         None => Place::At(args.get("x")?, args.get("y")?),
     };
     let (point, ready) = pilot.touch_at(&place, gesture).await?;
-    Ok(serde_json::json!({"x": point.x, "y": point.y, "node": ready.map(|ready| node_json(&ready.screen[ready.node]))})
-        .into())
+    Ok(landing(point, ready.as_ref()))
+}
+
+/// Where a touch went, and on what.
+pub fn landing(point: Point, ready: Option<&Ready>) -> Value {
+    serde_json::json!({"x": point.x, "y": point.y, "node": ready.map(|ready| node_json(&ready.screen[ready.node]))}).into()
 }
 
 fn verify(args: &Args) -> Result<bool> {
@@ -42,6 +49,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"tap("Account");"#,
         forms: AT_A_PLACE,
         options: &[TIMEOUT],
+        effect: Effect::Touches(Purpose::Tap),
         handler: Step(|pilot, _, args| Box::pin(touch(pilot, args, Gesture::Tap))),
     },
     Action {
@@ -50,6 +58,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"double_tap("Desk lamp");"#,
         forms: AT_A_PLACE,
         options: &[TIMEOUT],
+        effect: Effect::Touches(Purpose::Tap),
         handler: Step(|pilot, _, args| Box::pin(touch(pilot, args, Gesture::DoubleTap))),
     },
     Action {
@@ -58,6 +67,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"long_press("Desk lamp");"#,
         forms: AT_A_PLACE,
         options: &[DURATION, TIMEOUT],
+        effect: Effect::Touches(Purpose::Tap),
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 let time = args.optional("duration")?.unwrap_or(LONG_PRESS);
@@ -71,9 +81,11 @@ pub const ACTIONS: &[Action] = &[
         example: r#"fill("Search", "mug");"#,
         forms: &[&[TARGET, TYPED]],
         options: &[VERIFY, TIMEOUT],
+        effect: Effect::Touches(Purpose::Fill),
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
-                done(pilot.fill(&args.get("target")?, &args.get::<String>("text")?, verify(args)?).await)
+                let ready = pilot.fill(&args.get("target")?, &args.get::<String>("text")?, verify(args)?).await?;
+                Ok(landing(ready.point, Some(&ready)))
             })
         }),
     },
@@ -83,6 +95,7 @@ pub const ACTIONS: &[Action] = &[
         example: "tap(\"Search\");\ntype_text(\"lamp\");",
         forms: &[&[TYPED]],
         options: &[VERIFY, TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.type_text(&args.get::<String>("text")?, verify(args)?).await) })
         }),
@@ -93,6 +106,7 @@ pub const ACTIONS: &[Action] = &[
         example: "chain().tap(\"Account\").tap(\"Settings\");\nset_checked(\"Newsletter\", true);",
         forms: &[&[TARGET, param("on", Kind::Bool)]],
         options: &[VERIFY, TIMEOUT],
+        effect: Effect::Touches(Purpose::Switch),
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.set_checked(&args.get("target")?, args.get("on")?, verify(args)?).await) })
         }),
@@ -103,6 +117,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"press("enter");"#,
         forms: &[&[param("key", Kind::Key)]],
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.press(args.get("key")?).await) })),
     },
     Action {
@@ -111,6 +126,7 @@ pub const ACTIONS: &[Action] = &[
         example: "back();",
         forms: &[&[]],
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, _| Box::pin(async move { done(pilot.press(Key::Back).await) })),
     },
     Action {
@@ -119,6 +135,7 @@ pub const ACTIONS: &[Action] = &[
         example: "home();",
         forms: &[&[]],
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, _| Box::pin(async move { done(pilot.press(Key::Home).await) })),
     },
     Action {
@@ -127,6 +144,7 @@ pub const ACTIONS: &[Action] = &[
         example: "hide_keyboard();",
         forms: &[&[]],
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, _| Box::pin(async move { done(pilot.hide_keyboard().await) })),
     },
     Action {
@@ -138,6 +156,7 @@ pub const ACTIONS: &[Action] = &[
             &[X, Y, param("to_x", Kind::Coordinate), param("to_y", Kind::Coordinate)],
         ],
         options: &[param("inside", Kind::Target), DURATION, TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 let (inside, time): (Option<Target>, _) = (args.optional("inside")?, args.optional("duration")?);
@@ -159,6 +178,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"drag("Notebook", "Enamel mug");"#,
         forms: &[&[param("from", Kind::Place), param("to", Kind::Place)]],
         options: &[TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.drag(&args.get("from")?, &args.get("to")?).await) })
         }),
@@ -169,6 +189,7 @@ pub const ACTIONS: &[Action] = &[
         example: "pinch(2);",
         forms: &[&[param("scale", Kind::Number)], &[TARGET, param("scale", Kind::Number)]],
         options: &[TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 let scale = Some(args.get("scale")?).filter(|scale| (0.1..=10.0).contains(scale));
@@ -186,6 +207,7 @@ pub const ACTIONS: &[Action] = &[
             &[TARGET, param("degrees", Kind::Number)],
         ],
         options: &[TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 done(match args.optional::<String>("orientation")? {
@@ -201,18 +223,26 @@ pub const ACTIONS: &[Action] = &[
         example: "wait(0.5);",
         forms: &[&[param("time", Kind::Time)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.wait(args.get("time")?).await) })),
     },
     Action {
         name: "screenshot",
-        doc: "Saves a full-size picture as `screenshots/NAME.png` in the run's folder.",
+        doc: "Saves a full-size picture as `screenshots/NAME.png` in the run's folder. `file` also writes it there in the project.",
         example: r#"screenshot("home");"#,
         forms: &[&[NAME], &[]],
-        options: &[],
-        handler: Step(|pilot, _, args| {
+        options: &[param("file", Kind::Text)],
+        effect: Effect::Looks,
+        handler: Step(|pilot, environment, args| {
             Box::pin(async move {
                 let name = args.optional::<String>("name")?.unwrap_or_else(|| "screenshot".to_owned());
-                Ok(pilot.screenshot(name.trim_end_matches(".png")).await?.map(Value::Text).unwrap_or_default())
+                let name = name.trim_end_matches(".png");
+                let Some(file) = args.optional::<String>("file")? else {
+                    return Ok(pilot.screenshot(name).await?.map(Value::Text).unwrap_or_default());
+                };
+                let path = environment.new_file(&file, &PICTURE_ENDINGS)?;
+                let (image, _) = pilot.portrait(Some(name)).await?;
+                folder::write(&path, picture::encoded_for(&path, &image)).map(|()| file.into())
             })
         }),
     },

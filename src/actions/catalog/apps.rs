@@ -3,7 +3,7 @@
 use super::{TARGET, TIMEOUT, done};
 use crate::actions::Handler::{Query, Step};
 use crate::actions::args::param;
-use crate::actions::{Action, Args, Environment, Kind, Param, Value};
+use crate::actions::{Action, Effect, Power, Args, Environment, Kind, Param, Value};
 use crate::base::{Error, Result};
 use crate::device::Extra;
 use crate::pilot::Pilot;
@@ -49,9 +49,11 @@ pub const ACTIONS: &[Action] = &[
         example: r#"launch("com.example.shop", #{fresh: true});"#,
         forms: AN_APP,
         options: &[param("fresh", Kind::Bool), EXTRAS],
+        effect: Effect::Changes,
         handler: Step(|pilot, environment, args| {
             Box::pin(async move {
                 if args.optional("fresh")? == Some(true) {
+                    environment.caller.permits("A fresh launch", Effect::Needs(Power::ClearData))?;
                     clear(pilot, environment, args).await?;
                 }
                 launch(pilot, environment, args).await
@@ -64,6 +66,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"restart_app("com.example.shop");"#,
         forms: AN_APP,
         options: &[EXTRAS],
+        effect: Effect::Changes,
         handler: Step(|pilot, environment, args| {
             Box::pin(async move {
                 stop(pilot, environment, args).await?;
@@ -77,6 +80,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"stop_app("com.example.shop");"#,
         forms: AN_APP,
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, environment, args| Box::pin(stop(pilot, environment, args))),
     },
     Action {
@@ -85,6 +89,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"clear_data("com.example.shop");"#,
         forms: AN_APP,
         options: &[],
+        effect: Effect::Needs(Power::ClearData),
         handler: Step(|pilot, environment, args| Box::pin(clear(pilot, environment, args))),
     },
     Action {
@@ -93,9 +98,10 @@ pub const ACTIONS: &[Action] = &[
         example: r#"install("builds/shop.apk");"#,
         forms: &[&[param("file", Kind::File)]],
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, environment, args| {
             Box::pin(async move {
-                let file = environment.project.file(&args.get::<String>("file")?)?;
+                let file = environment.file(&args.get::<String>("file")?)?;
                 done(pilot.with_apps(None, async |apps| apps.install(&file).await).await)
             })
         }),
@@ -106,6 +112,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"uninstall("com.example.shop");"#,
         forms: AN_APP,
         options: &[],
+        effect: Effect::Needs(Power::Uninstall),
         handler: Step(|pilot, environment, args| {
             Box::pin(async move {
                 let app = package(environment, args)?;
@@ -119,6 +126,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"open_link("shop://orders/1042");"#,
         forms: &[&[param("link", Kind::Text)]],
         options: &[APP],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 let (link, app): (String, Option<String>) = (args.get("link")?, args.optional("app")?);
@@ -133,6 +141,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"launch_from_home("Shop");"#,
         forms: &[&[TARGET]],
         options: &[TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.launch_from_home(&args.get("target")?).await) })
         }),
@@ -143,6 +152,7 @@ pub const ACTIONS: &[Action] = &[
         example: "clear_background();",
         forms: &[&[]],
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, _| {
             Box::pin(async move {
                 let stopped = pilot.with_apps(None, async |apps| apps.stop_background().await).await?;
@@ -160,6 +170,7 @@ pub const ACTIONS: &[Action] = &[
         example: "unlock();",
         forms: &[&[], &[param("pin", Kind::Typed)]],
         options: &[TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.unlock(args.optional::<String>("pin")?.as_deref()).await) })
         }),
@@ -170,6 +181,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"grant("com.example.shop", "ACCESS_FINE_LOCATION");"#,
         forms: &[&[APP, param("permission", Kind::Text)], &[param("permission", Kind::Text)]],
         options: &[],
+        effect: Effect::Changes,
         handler: Step(|pilot, environment, args| {
             Box::pin(async move {
                 let (app, permission): (_, String) = (package(environment, args)?, args.get("permission")?);
@@ -183,6 +195,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"print(shell("getprop ro.product.model"));"#,
         forms: &[&[param("command", Kind::Names)]],
         options: &[TIMEOUT],
+        effect: Effect::Needs(Power::Shell),
         handler: Query(|pilot, _, args| {
             Box::pin(async move {
                 let line = match args.get("command")? {

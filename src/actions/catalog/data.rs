@@ -3,7 +3,7 @@
 use super::{NAME, TEXT, TIMEOUT};
 use crate::actions::Handler::{Data, Pure, Query};
 use crate::actions::args::param;
-use crate::actions::{Action, Args, Environment, Kind, Param, Value, http};
+use crate::actions::{Action, Effect, Args, Environment, Kind, Param, Value, http};
 use crate::base::text::quoted;
 use crate::base::{Error, Result};
 use crate::project::rows::{self, Row};
@@ -98,11 +98,8 @@ pub const ACTIONS: &[Action] = &[
         example: r#"let password = secret("SHOP_PASSWORD");"#,
         forms: &[&[NAME]],
         options: &[],
-        handler: Data(|environment, args| {
-            let secret = environment.project.secret(&args.get::<String>("name")?)?;
-            environment.recorder.add_secret(&secret);
-            Ok(secret.into())
-        }),
+        effect: Effect::Looks,
+        handler: Data(|environment, args| environment.secret(&args.get::<String>("name")?).map(Into::into)),
     },
     Action {
         name: "mask",
@@ -110,6 +107,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"let card = mask("4111 1111 1111 1111");"#,
         forms: &[&[param("value", Kind::Any)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Data(|environment, args| args.get::<Value>("value").inspect(|value| mask(environment, value))),
     },
     Action {
@@ -118,6 +116,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"fill("Search", param("product", "mug"));"#,
         forms: &[&[NAME, param("default", Kind::Any)], &[NAME]],
         options: &[],
+        effect: Effect::Looks,
         handler: Data(parameter),
     },
     Action {
@@ -126,10 +125,11 @@ pub const ACTIONS: &[Action] = &[
         example: r#"for row in rows("data/users.csv") { print(row.email); }"#,
         forms: &[&[param("file", Kind::File)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Data(|environment, args| {
             let name: String = args.get("file")?;
             Ok(Value::List(
-                rows::load(&environment.project.file(&name)?, &name)?
+                rows::load(&environment.file(&name)?, &name)?
                     .into_iter()
                     .map(|row| serde_json::Value::from(row).into())
                     .collect(),
@@ -142,6 +142,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"print(account("data/users.csv").email);"#,
         forms: &[&[param("pool", Kind::Text)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Data(|environment, args| {
             Ok(with_secrets_masked(environment, environment.lease(&args.get::<String>("pool")?)?))
         }),
@@ -152,6 +153,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_equal(extract("Your code is 4821.", `code is (\d+)`), "4821");"#,
         forms: &[&[TEXT, param("pattern", Kind::Pattern)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Data(|_, args| {
             let (text, pattern): (String, String) = (args.get("text")?, args.get("pattern")?);
             let found = crate::screen::target::regex(&pattern)?
@@ -168,6 +170,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_equal(number("1.234,50 €"), 1234.5);"#,
         forms: &[&[TEXT]],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| number_in(&args.get::<String>("text")?)),
     },
     Action {
@@ -176,6 +179,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"let email = `ada+${unique()}@example.com`;"#,
         forms: &[&[]],
         options: &[],
+        effect: Effect::Looks,
         handler: Data(|_, _| {
             Ok([fastrand::lowercase()]
                 .into_iter()
@@ -190,6 +194,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"print(today("%d/%m/%Y", #{days: 7}));"#,
         forms: &[&[], &[param("format", Kind::Text)]],
         options: &[param("days", Kind::Number)],
+        effect: Effect::Looks,
         handler: Data(|_, args| {
             let format = args.optional::<String>("format")?.unwrap_or_else(|| "%Y-%m-%d".to_owned());
             let unknown = || {
@@ -215,6 +220,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"print(http_get(`${param("api")}/health`).status);"#,
         forms: &[&[URL]],
         options: HTTP_OPTIONS,
+        effect: Effect::Looks,
         handler: Query(|pilot, environment, args| {
             pilot.forget_screen();
             Box::pin(http::request(environment, args, None))
@@ -226,6 +232,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"http_post(`${param("api")}/orders`, #{product: "Notebook"});"#,
         forms: &[&[URL, param("body", Kind::Any)]],
         options: HTTP_OPTIONS,
+        effect: Effect::Changes,
         handler: Query(|pilot, environment, args| {
             pilot.forget_screen();
             Box::pin(async move { http::request(environment, args, Some(args.get("body")?)).await })

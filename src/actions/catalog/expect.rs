@@ -3,7 +3,7 @@
 use super::{NAME, TARGET, TIMEOUT, done};
 use crate::actions::Handler::{Flow, Step};
 use crate::actions::args::param;
-use crate::actions::{Action, Args, Kind, Param, Value};
+use crate::actions::{Action, Effect, Args, Kind, Param, Value};
 use crate::base::{Error, Result};
 use crate::pilot::{LogPattern, States};
 use crate::screen::Target;
@@ -61,6 +61,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect("Home", #{selected: true});"#,
         forms: &[&[TARGET]],
         options: &[param("enabled", Kind::Bool), param("checked", Kind::Bool), param("selected", Kind::Bool), TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 let states = States {
@@ -78,6 +79,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_gone("Sign in");"#,
         forms: &[&[TARGET]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_gone(&args.get("target")?).await) })),
     },
     Action {
@@ -86,6 +88,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_text(id("title"), "Welcome, Ada");"#,
         forms: &[&[TARGET, WORDING]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.expect_text(&args.get("target")?, wording(args)?.as_ref()).await) })
         }),
@@ -96,6 +99,7 @@ pub const ACTIONS: &[Action] = &[
         example: "tap(\"Kitchen\");\nexpect_count(\"Add\", 2);",
         forms: &[&[TARGET, param("count", Kind::Count(0))]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.expect_count(&args.get("target")?, args.get("count")?).await) })
         }),
@@ -106,6 +110,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_equal(id("price").near("Notebook").number, 9.99);"#,
         forms: &[&[param("actual", Kind::Any), param("expected", Kind::Any)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Step(|_, _, args| {
             Box::pin(async move { done(expect_equal(&args.get("actual")?, &args.get("expected")?)) })
         }),
@@ -116,6 +121,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_that(find_all("Add").len() > 3, "the shop has products");"#,
         forms: &[&[param("condition", Kind::Bool)], &[param("condition", Kind::Bool), param("message", Kind::Text)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Step(|_, _, args| {
             Box::pin(async move {
                 let message = args
@@ -131,6 +137,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_app("com.example.shop");"#,
         forms: &[&[param("app", Kind::Text)], &[]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, environment, args| {
             Box::pin(async move { done(pilot.expect_app(&environment.app(args.optional("app")?)?).await) })
         }),
@@ -141,6 +148,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_activity("HomeActivity");"#,
         forms: &[&[NAME]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| {
             Box::pin(async move { done(pilot.expect_activity(&args.get::<String>("name")?).await) })
         }),
@@ -151,6 +159,7 @@ pub const ACTIONS: &[Action] = &[
         example: "tap(\"Add\".right_of(\"Notebook\"));\nexpect_toast(\"Added to your cart\");",
         forms: &[&[WORDING]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_toast(&some_wording(args)?).await) })),
     },
     Action {
@@ -159,6 +168,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_log("Signed in as");"#,
         forms: &[&[WORDING]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_log(&log_pattern(args)?).await) })),
     },
     Action {
@@ -167,6 +177,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_no_log(matching("Exception|refused"));"#,
         forms: &[&[WORDING]],
         options: &[],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_no_log(&log_pattern(args)?).await) })),
     },
     Action {
@@ -175,6 +186,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_within(5, || { tap("Cart"); expect("Your cart"); });"#,
         forms: &[&[param("time", Kind::Time), param("block", Kind::Block)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Flow,
     },
 ];

@@ -5,7 +5,7 @@ use super::{TARGET, TIMEOUT, done};
 use crate::actions::Handler::{Property, Query, Step};
 use crate::actions::args::param;
 use crate::actions::kinds::DIRECTION;
-use crate::actions::{Action, Args, Kind, Param, Value};
+use crate::actions::{Action, Effect, Args, Kind, Param, Value};
 use crate::base::Result;
 use crate::pilot::{Pilot, Search, States};
 use crate::screen::choose::Purpose;
@@ -30,6 +30,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"find_text("Account").tap();"#,
         forms: &[&[TARGET]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 let target = args.get("target")?;
@@ -43,6 +44,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"for price in find_all(id("price")) { print(price.text); }"#,
         forms: &[&[TARGET]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Query(|pilot, _, args| {
             Box::pin(async move {
                 let target: Target = args.get("target")?;
@@ -61,6 +63,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"if exists("Kitchen") { tap("Kitchen"); }"#,
         forms: &[&[TARGET]],
         options: &[TIMEOUT],
+        effect: Effect::Looks,
         handler: Query(|pilot, _, args| {
             Box::pin(async move { Ok(Value::Bool(!pilot.find_all(&args.get("target")?).await?.1.is_empty())) })
         }),
@@ -71,6 +74,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"scroll_to_find("Gifts", #{inside: id("categories")}).tap();"#,
         forms: &[&[TARGET]],
         options: &[param("direction", DIRECTION), param("inside", Kind::Target), TIMEOUT],
+        effect: Effect::Changes,
         handler: Step(|pilot, _, args| {
             Box::pin(async move {
                 let (target, inside): (Target, Option<Target>) = (args.get("target")?, args.optional("inside")?);
@@ -108,6 +112,7 @@ pub const PROPERTIES: &[Action] = &[
         example: r#"print(find_text(id("title")).text);"#,
         forms: OF_ELEMENT,
         options: &[],
+        effect: Effect::Looks,
         handler: Property(|pilot, _, args| Box::pin(read_text(pilot, args))),
     },
     Action {
@@ -116,6 +121,7 @@ pub const PROPERTIES: &[Action] = &[
         example: r#"expect_that(id("price").near("Notebook").number < 10);"#,
         forms: OF_ELEMENT,
         options: &[],
+        effect: Effect::Looks,
         handler: Property(|pilot, _, args| Box::pin(async move { number_in(&read_text(pilot, args).await?.plain()) })),
     },
     Action {
@@ -124,6 +130,7 @@ pub const PROPERTIES: &[Action] = &[
         example: r#"print(find_text("Cart").x);"#,
         forms: OF_ELEMENT,
         options: &[],
+        effect: Effect::Looks,
         handler: Property(|pilot, _, args| {
             Box::pin(read(pilot, args, Purpose::Read, |screen, node| {
                 Value::Int(screen[node].showing().centre().x.into())
@@ -136,6 +143,7 @@ pub const PROPERTIES: &[Action] = &[
         example: r#"print(find_text("Cart").y);"#,
         forms: OF_ELEMENT,
         options: &[],
+        effect: Effect::Looks,
         handler: Property(|pilot, _, args| {
             Box::pin(read(pilot, args, Purpose::Read, |screen, node| {
                 Value::Int(screen[node].showing().centre().y.into())
@@ -148,6 +156,7 @@ pub const PROPERTIES: &[Action] = &[
         example: r#"expect_that(find_text("Cart").enabled);"#,
         forms: OF_ELEMENT,
         options: &[],
+        effect: Effect::Looks,
         handler: Property(|pilot, _, args| {
             Box::pin(read(pilot, args, Purpose::Tap, |screen, node| Value::Bool(screen.is_enabled(node))))
         }),
@@ -158,6 +167,7 @@ pub const PROPERTIES: &[Action] = &[
         example: r#"expect_that(find_text("Home").selected);"#,
         forms: OF_ELEMENT,
         options: &[],
+        effect: Effect::Looks,
         handler: Property(|pilot, _, args| {
             Box::pin(read(pilot, args, Purpose::Tap, |screen, node| Value::Bool(screen.is_selected(node))))
         }),
@@ -168,6 +178,7 @@ pub const PROPERTIES: &[Action] = &[
         example: "chain().tap(\"Account\").tap(\"Settings\");\nprint(find_text(\"Newsletter\").checked);",
         forms: OF_ELEMENT,
         options: &[],
+        effect: Effect::Looks,
         handler: Property(|pilot, _, args| {
             Box::pin(read(pilot, args, Purpose::Switch, |screen, node| Value::Bool(screen[node].is(Flags::CHECKED))))
         }),

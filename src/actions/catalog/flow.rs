@@ -3,7 +3,7 @@
 use super::NAME;
 use crate::actions::Handler::{Data, Flow};
 use crate::actions::args::param;
-use crate::actions::{Action, Kind, Param};
+use crate::actions::{Action, Effect, Kind, Param};
 use crate::base::{Code, Error};
 
 const BLOCK: Param = param("block", Kind::Block);
@@ -15,6 +15,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"chain().tap("Account").tap("Orders").expect("Order 1001").done();"#,
         forms: &[&[]],
         options: &[],
+        effect: Effect::Looks,
         handler: Flow,
     },
     Action {
@@ -23,6 +24,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"retry(|| { tap("Cart"); expect("Your cart"); }, #{attempts: 5});"#,
         forms: &[&[BLOCK]],
         options: &[param("attempts", Kind::Count(1)), param("interval", Kind::Time)],
+        effect: Effect::Looks,
         handler: Flow,
     },
     Action {
@@ -31,6 +33,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"step("Open the cart", || { tap("Cart"); expect("Your cart"); });"#,
         forms: &[&[NAME, BLOCK]],
         options: &[param("after", Kind::Names)],
+        effect: Effect::Looks,
         handler: Flow,
     },
     Action {
@@ -39,6 +42,7 @@ pub const ACTIONS: &[Action] = &[
         example: "graph()\n    .step(\"add\", || tap(\"Add\".right_of(\"Notebook\")))\n    .step(\"cart\", || tap(\"Cart\"), #{after: \"add\"})\n    .done();",
         forms: &[&[]],
         options: &[],
+        effect: Effect::Looks,
         handler: Flow,
     },
     Action {
@@ -47,6 +51,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"cleanup(|| stop_app("com.example.shop"));"#,
         forms: &[&[BLOCK]],
         options: &[],
+        effect: Effect::Looks,
         handler: Flow,
     },
     Action {
@@ -55,6 +60,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"if exists("Closed today") { skip("the shop is closed"); }"#,
         forms: &[&[param("reason", Kind::Text)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Data(|_, args| Err(Error::new(Code::Skipped, format!("Skipped: {}", args.get::<String>("reason")?)))),
     },
     Action {
@@ -63,6 +69,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"if !exists("Sale") { exit(); }"#,
         forms: &[&[], &[param("code", Kind::Any)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Flow,
     },
 ];

@@ -8,6 +8,7 @@ mod find;
 mod flow;
 mod targets;
 
+pub(super) use act::landing;
 pub use find::node_json;
 
 use super::args::param;

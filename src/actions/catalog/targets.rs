@@ -3,7 +3,7 @@
 use super::{NAME, TARGET, TEXT, done};
 use crate::actions::Handler::Pure;
 use crate::actions::args::param;
-use crate::actions::{Action, Args, Kind, Param, Value};
+use crate::actions::{Action, Effect, Args, Kind, Param, Value};
 use crate::base::geometry::Direction;
 use crate::base::{Error, Result};
 use crate::screen::Target;
@@ -26,7 +26,17 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect(containing("Welcome"));"#,
         forms: &[&[TEXT]],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| done(Target::containing(&args.get::<String>("text")?))),
+    },
+    Action {
+        name: "loosely",
+        doc: "A label or an id, and if there is none, part of one. It is how a `.hon` file matches.",
+        example: r#"tap(loosely("Acc"));"#,
+        forms: &[&[TEXT]],
+        options: &[],
+        effect: Effect::Looks,
+        handler: Pure(|args| done(Target::loosely(&args.get::<String>("text")?))),
     },
     Action {
         name: "matching",
@@ -34,6 +44,7 @@ pub const ACTIONS: &[Action] = &[
         example: r"expect(matching(`^\$\d+\.\d\d$`));",
         forms: &[&[param("pattern", Kind::Pattern)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| done(Target::matching(&args.get::<String>("pattern")?))),
     },
     Action {
@@ -42,6 +53,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect(id("search"));"#,
         forms: &[&[NAME]],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| done(Target::id(&args.get::<String>("name")?))),
     },
     Action {
@@ -50,6 +62,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_gone(label("[id=sale]"));"#,
         forms: &[&[TEXT]],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| done(Target::label(&args.get::<String>("text")?))),
     },
     Action {
@@ -58,6 +71,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_text(id("price").below("Desk lamp"), "$49.00");"#,
         forms: ANCHORED,
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| beside(args, Direction::Down)),
     },
     Action {
@@ -66,6 +80,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"expect_text(id("name").above("$49.00"), "Desk lamp");"#,
         forms: ANCHORED,
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| beside(args, Direction::Up)),
     },
     Action {
@@ -74,6 +89,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"tap("Kitchen".left_of("Office"));"#,
         forms: ANCHORED,
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| beside(args, Direction::Left)),
     },
     Action {
@@ -82,6 +98,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"tap("Add".right_of("Desk lamp"));"#,
         forms: ANCHORED,
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| beside(args, Direction::Right)),
     },
     Action {
@@ -90,6 +107,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"tap("Add".near("$49.00"));"#,
         forms: ANCHORED,
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| narrowed(args, Narrowing::Near(args.get("anchor")?))),
     },
     Action {
@@ -98,6 +116,7 @@ pub const ACTIONS: &[Action] = &[
         example: r#"tap("Cart".inside(id("tabs")));"#,
         forms: &[&[TARGET, param("area", Kind::Area)]],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| match args.get("area")? {
             Value::Region(region) => narrowed(args, Narrowing::InRegion(region)),
             _ => narrowed(args, Narrowing::Inside(args.get("area")?)),
@@ -109,7 +128,17 @@ pub const ACTIONS: &[Action] = &[
         example: r#"tap("Add".nth(2));"#,
         forms: &[&[TARGET, param("number", Kind::Count(1))]],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| narrowed(args, Narrowing::Nth(args.get("number")?))),
+    },
+    Action {
+        name: "or_hidden",
+        doc: "Also the matches that are in the page but not showing. A touch goes to the centre of their box.",
+        example: r#"expect("Cart".or_hidden());"#,
+        forms: &[&[TARGET]],
+        options: &[],
+        effect: Effect::Looks,
+        handler: Pure(|args| narrowed(args, Narrowing::OrHidden)),
     },
     Action {
         name: "region",
@@ -125,6 +154,7 @@ pub const ACTIONS: &[Action] = &[
             ],
         ],
         options: &[],
+        effect: Effect::Looks,
         handler: Pure(|args| match args.optional::<String>("half")? {
             Some(half) => Region::named(&half.to_lowercase())
                 .map(Value::Region)

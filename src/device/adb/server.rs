@@ -31,6 +31,8 @@ pub struct Attached {
     /// `device` when it is ready.
     pub state: String,
     pub model: String,
+    /// All else that adb says of it, such as `usb:1-4 product:shiba`.
+    pub details: String,
 }
 
 impl Attached {
@@ -250,6 +252,7 @@ fn parse_devices(list: &str) -> Vec<Attached> {
             serial: line[..at].trim().to_owned(),
             state: (*state).to_owned(),
             model: model.replace('_', " "),
+            details: line[at + state.len() + 2..].trim().to_owned(),
         })
     };
     list.lines().filter_map(parse).collect()

@@ -81,7 +81,10 @@ impl Android {
 impl Apps for Android {
     async fn launch(&self, app: &str, extras: &[(String, Extra)]) -> Result<()> {
         let activity = match app.split_once('/') {
-            Some((package, _)) => self.require_installed(package).await.map(|()| app.to_owned())?,
+            Some((package, page)) => {
+                self.require_installed(package).await?;
+                if page.contains('.') { app.to_owned() } else { format!("{package}/.{page}") }
+            }
             None => self.first_activity(app).await?,
         };
         let mut arguments: Vec<String> =

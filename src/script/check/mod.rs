@@ -8,6 +8,7 @@ mod unused;
 
 pub(super) use names::Known;
 
+use super::batch::Does;
 use super::{Library, Script};
 use crate::base::Error;
 use crate::base::events::Failure;
@@ -33,7 +34,7 @@ impl<'a> Checker<'a> {
     pub fn test(&mut self, script: &Rc<Script>) {
         let known = self.failures.len();
         self.module(script);
-        let does_nothing = script.ast.as_ref().is_some_and(|ast| ast.statements().is_empty());
+        let does_nothing = script.ast.as_ref().map_or(script.batch.is_empty() && script.is_understood(), |ast| ast.statements().is_empty());
         if does_nothing && self.failures.len() == known {
             let defined =
                 script.ast.iter().flat_map(|ast| ast.iter_functions()).find(|function| !function.name.contains('$'));
@@ -42,6 +43,7 @@ impl<'a> Checker<'a> {
                     "It defines {0} and never calls it. Add {0}(); at the end, or move the file under lib/.",
                     function.name
                 ),
+                None if script.ast.is_none() => "Write one command on each line, as in: tap \"Sign in\"".to_owned(),
                 None => "Write its steps from the top, as in: launch(\"com.example.shop\");".to_owned(),
             };
             self.failures
@@ -62,6 +64,12 @@ impl<'a> Checker<'a> {
         let mut failures = script.faults.clone();
         let library = self.library;
         failures.extend(calls::check(script, library, known, &mut |name| self.import(name)));
+        for line in &script.batch {
+            if let Does::Run(file) = &line.does {
+                let other = library.batch(file).and_then(|other| self.may_enter(&other).map(|()| self.test(&other)));
+                failures.extend(other.err().map(|error| Failure::at(Some(line.place.clone()), error)));
+            }
+        }
         failures.sort_by_key(|failure| failure.trace.first().map(|location| (location.line, location.column)));
         failures.dedup_by_key(|failure| {
             (failure.trace.first().map(|location| location.line), failure.error.message.clone())
@@ -72,14 +80,19 @@ impl<'a> Checker<'a> {
 
     fn import(&mut self, name: &str) -> Result<Rc<Script>, Error> {
         let script = self.library.import(name)?;
+        self.may_enter(&script)?;
+        self.module(&script);
+        Ok(script)
+    }
+
+    fn may_enter(&self, script: &Script) -> Result<(), Error> {
         if self.importing.iter().any(|file| file == script.file()) {
             return Err(import_cycle(&self.importing, script.file()));
         }
         if self.importing.len() > DEEPEST_IMPORT {
             return Err(Error::usage(format!("Imports are nested past the limit of {DEEPEST_IMPORT} levels")));
         }
-        self.module(&script);
-        Ok(script)
+        Ok(())
     }
 
     pub fn finish(self) -> Vec<Failure> {

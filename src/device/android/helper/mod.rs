@@ -15,13 +15,13 @@ use crate::base::{Error, Result, lock};
 use crate::device::adb::Adb;
 use crate::device::{PictureSize, Toast};
 use crate::screen::{Screen, Window, WindowKind};
+use crate::vision::picture::JPEG_QUALITY;
 use crate::wire::helper::{Layer, Reader, Request, ScreenRead, WindowRead};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::sync::{OnceCell, oneshot, watch};
 use tokio::time::Instant;
 
-const JPEG_QUALITY: i32 = 60;
 /// A page that is still being built reads as partial. One that stays so is left to the stock dump.
 const LONGEST_BLINDNESS: Duration = Duration::from_secs(5);
 
@@ -151,7 +151,7 @@ impl Helper {
     pub async fn picture(&self, size: PictureSize, grabbed: &mut Option<oneshot::Sender<()>>) -> Option<Vec<u8>> {
         let request = match size {
             PictureSize::Full => Request::Picture { longest_side: 0, quality: 0 },
-            PictureSize::Within(side) => Request::Picture { longest_side: side.into(), quality: JPEG_QUALITY },
+            PictureSize::Within(side) => Request::Picture { longest_side: side.into(), quality: JPEG_QUALITY.into() },
         };
         let Sent::Done(body) = self.call(request, grabbed).await else { return None };
         Reader(&body).bytes().ok().map(<[u8]>::to_vec)
