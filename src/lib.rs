@@ -7,6 +7,8 @@ pub mod base;
 pub mod cli;
 pub mod demo;
 pub mod device;
+pub mod loopback;
+pub mod mcp;
 pub mod pilot;
 pub mod project;
 pub mod report;

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from .bench import Bench, BenchError, Options
 from .flow import FLOWS
-from .parts import check, flows, long, start, suite
+from .parts import check, flows, fronts, long, start, suite
 from .phones import PROFILES
 
-PARTS = {"flows": flows.run, "start": start.run, "check": check.run, "suite": suite.run, "long": long.run}
+PARTS = {part.__name__.rpartition(".")[2]: part.run for part in (flows, start, fronts, check, suite, long)}
 
 
 def parse() -> argparse.Namespace:

@@ -47,7 +47,12 @@ class Bench:
 
     @contextmanager
     def spawn(
-        self, command: Command, folder: Path, stdout: int | IO[bytes], stderr: int | IO[bytes]
+        self,
+        command: Command,
+        folder: Path,
+        stdout: int | IO[bytes],
+        stderr: int | IO[bytes],
+        stdin: int = subprocess.DEVNULL,
     ) -> Iterator[subprocess.Popen[bytes]]:
         # Nothing else is inherited: the user's settings would change the figures, or name a real phone.
         environment = {"PATH": os.environ["PATH"], "HOME": str(self.work), "LANG": "C.UTF-8", **self.variables}
@@ -55,7 +60,7 @@ class Bench:
             command,
             cwd=folder,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=stdout,
             stderr=stderr,
             process_group=0,

@@ -50,6 +50,27 @@ impl Action {
         Ok(args)
     }
 
+    /// As [`Self::bind`], for values that come by name and in any order.
+    pub fn bind_named(&self, named: Vec<(&str, Value)>) -> Result<Args> {
+        let is_option = |name: &str| self.options.iter().any(|option| option.name == name);
+        let (options, given): (Vec<_>, Vec<_>) = named.into_iter().partition(|(name, _)| is_option(name));
+        let value_of =
+            |param: &Param| given.iter().find(|(name, _)| *name == param.name).map(|(_, value)| value.clone());
+        let mut forms = self.forms.iter().filter(|form| form.len() == given.len());
+        let mut values: Vec<_> = forms.find_map(|form| form.iter().map(value_of).collect()).ok_or_else(|| {
+            let names: Vec<_> = given.iter().map(|(name, _)| *name).collect();
+            Error::usage(format!(
+                "Give the values of {}, and not of {}({})",
+                self.signatures().join(" or "),
+                self.name,
+                names.join(", ")
+            ))
+        })?;
+        let options: Vec<_> = options.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        values.extend((!options.is_empty()).then_some(Value::Map(options)));
+        self.bind(values)
+    }
+
     fn option(&self, key: &str) -> Result<Param> {
         let names: Vec<_> = self.options.iter().map(|option| option.name).collect();
         let option = self.options.iter().find(|option| option.name == key).copied();
@@ -112,6 +133,11 @@ impl Args {
 
     pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
         self.optional(name)?.ok_or_else(|| Error::usage(format!("{} needs its {name}", self.action)))
+    }
+
+    /// An option that is false unless it is given.
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        Ok(self.optional(name)?.unwrap_or(false))
     }
 
     fn written(&self, show: impl Fn(usize, Param, &Value) -> String) -> String {

@@ -1,14 +1,13 @@
 //! What a script can use besides the device: its project, its parameters and its accounts.
 
-use super::{Caller, Effect, Power};
-use crate::base::text::quoted;
-use crate::base::{Code, Error, Result, lock};
+use super::Caller;
+use crate::base::{Error, Result, lock};
 use crate::project::Project;
 use crate::project::rows::{self, Row};
 use crate::session::Recorder;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -47,7 +46,13 @@ impl Default for Accounts {
 }
 
 impl Environment {
-    pub fn new(project: Project, params: BTreeMap<String, String>, recorder: Recorder, accounts: Accounts, caller: Caller) -> Self {
+    pub fn new(
+        project: Project,
+        params: BTreeMap<String, String>,
+        recorder: Recorder,
+        accounts: Accounts,
+        caller: Caller,
+    ) -> Self {
         Self { project, params, recorder, caller, bounds: Default::default(), accounts, leases: RefCell::default() }
     }
 
@@ -59,41 +64,17 @@ impl Environment {
         })
     }
 
-    /// A file to read.
     pub fn file(&self, name: &str) -> Result<PathBuf> {
-        match self.caller {
-            Caller::Person if Path::new(name).exists() => Ok(name.into()),
-            _ => self.project.file(name).and_then(|file| self.unless_private(file, name)),
-        }
+        self.caller.file(&self.project, name)
     }
 
-    /// Where to write a file that has one of these endings.
     pub fn new_file(&self, name: &str, endings: &[&str]) -> Result<PathBuf> {
-        if !Path::new(name).extension().is_some_and(|ending| endings.iter().any(|it| ending.eq_ignore_ascii_case(it))) {
-            return Err(Error::usage(format!("{} must end in .{}", quoted(name), endings.join(" or ."))));
-        }
-        if matches!(self.caller, Caller::Person) {
-            return Ok(name.into());
-        }
-        let file = self.unless_private(self.project.place_for(name)?, name)?;
-        match file.exists() {
-            true => self.caller.permits(&format!("Overwriting {name}"), Effect::Needs(Power::Delete)),
-            false => self.caller.permits(&format!("Writing {name}"), Effect::Changes),
-        }?;
-        Ok(file)
+        self.caller.new_file(&self.project, name, endings)
     }
 
-    /// `.env` and `.git` hold secrets.
-    fn unless_private(&self, file: PathBuf, name: &str) -> Result<PathBuf> {
-        if self.caller.is_agent() && self.project.name_of(&file).split('/').any(|part| part.starts_with('.')) {
-            return Err(Error::new(Code::Refused, format!("{} is a hidden file, which agents cannot use", quoted(name))));
-        }
-        Ok(file)
-    }
-
-    /// Masks the secret from now on. An agent's script could spell out any variable, so it gets only `.env`.
+    /// Masks the secret from now on.
     pub fn secret(&self, name: &str) -> Result<String> {
-        let secret = if self.caller.is_agent() { self.project.saved_secret(name) } else { self.project.secret(name) }?;
+        let secret = self.caller.secret(&self.project, name)?;
         self.recorder.masker().name(&secret, name);
         self.recorder.add_secret(&secret);
         Ok(secret)

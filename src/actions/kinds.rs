@@ -34,6 +34,8 @@ pub enum Kind {
     Choice(&'static [&'static str]),
     Names,
     Map,
+    /// A list of maps.
+    Objects,
     Block,
     Any,
 }
@@ -64,6 +66,7 @@ impl Kind {
             }
             Self::Names => "text or a list of texts",
             Self::Map => "a map, written #{name: value}",
+            Self::Objects => "a list of objects",
             Self::Block => "a block, written || { … }",
             Self::Any => "any value",
         }
@@ -87,6 +90,7 @@ impl Kind {
             (Self::Names, Value::List(names)) => Ok(names
                 .iter()
                 .all(|name| matches!(name, Value::Text(_) | Value::Int(_) | Value::Float(_) | Value::Unknown))),
+            (Self::Objects, Value::List(items)) => Ok(items.iter().all(|item| matches!(item, Value::Map(_)))),
             (Self::Pattern, Value::Text(pattern)) => crate::screen::target::regex(pattern).map(|_| true),
             (Self::Count(least), Value::Int(number)) => Ok((least.into()..=u32::MAX.into()).contains(number)),
             (Self::Choice(choices), Value::Text(text)) if choices.contains(&text.to_lowercase().as_str()) => Ok(true),
@@ -101,9 +105,16 @@ impl Kind {
             (Self::Bool, _) => converts::<bool>(value),
             (Self::Coordinate, _) => converts::<Coordinate>(value),
             (Self::Key, _) => converts::<Key>(value),
-            (Self::Wording | Self::Pattern | Self::Count(_) | Self::Choice(_) | Self::Map | Self::Block, _) => {
-                Ok(false)
-            }
+            (
+                Self::Wording
+                | Self::Pattern
+                | Self::Count(_)
+                | Self::Choice(_)
+                | Self::Map
+                | Self::Objects
+                | Self::Block,
+                _,
+            ) => Ok(false),
         }
     }
 }

@@ -16,7 +16,7 @@ mod value;
 pub use args::{Args, Param};
 pub use environment::{Accounts, Environment};
 pub use http::allowed_address;
-pub use kinds::Kind;
+pub use kinds::{FromValue, Kind};
 pub use performer::Performer;
 pub use policy::{Caller, Effect, Leash, Power};
 pub use value::Value;
@@ -64,7 +64,8 @@ impl Action {
 
     /// Whether it is worth calling by itself, from a terminal or by an agent, and not only as part of a script.
     pub fn stands_alone(&self) -> bool {
-        const FOR_SCRIPTS: [&str; 5] = ["wait", "expect_equal", "expect_that", "http_get", "http_post"];
+        const FOR_SCRIPTS: [&str; 6] =
+            ["wait", "expect_no_log", "expect_equal", "expect_that", "http_get", "http_post"];
         matches!(self.handler, Handler::Step(_) | Handler::Query(_)) && !FOR_SCRIPTS.contains(&self.name)
     }
 

@@ -75,7 +75,13 @@ impl Performer {
                     None => args.title(),
                 };
                 let timeout = args.optional("timeout").ok().flatten();
-                let heading = Heading { action: action.name, title, discreet: args.discreet_title(), call: args.template(), timeout };
+                let heading = Heading {
+                    action: action.name,
+                    title,
+                    discreet: args.discreet_title(),
+                    call: args.template(),
+                    timeout,
+                };
                 let work = async |pilot: &mut Pilot, environment: &Environment| {
                     environment.caller.permits(action.name, action.effect)?;
                     match environment.caller.is_dry_run() && action.effect != Effect::Looks {
@@ -96,7 +102,8 @@ impl Performer {
         source: Option<Location>,
         work: impl AsyncFnOnce(&mut Pilot) -> Result<T>,
     ) -> Result<T, Box<Failure>> {
-        let heading = Heading { action: "look", title: title.to_owned(), discreet: None, call: String::new(), timeout: None };
+        let heading =
+            Heading { action: "look", title: title.to_owned(), discreet: None, call: String::new(), timeout: None };
         self.step(heading, source, async |pilot, _| work(pilot).await).await
     }
 
@@ -106,7 +113,8 @@ impl Performer {
         source: Option<Location>,
         work: impl AsyncFnOnce(&mut Pilot, &Environment) -> Result<T>,
     ) -> Result<T, Box<Failure>> {
-        let step = self.start(action, discreet.clone().unwrap_or_else(|| title.clone()), source.clone(), false, Vec::new());
+        let step =
+            self.start(action, discreet.clone().unwrap_or_else(|| title.clone()), source.clone(), false, Vec::new());
         self.last_source = source.clone();
         self.pilot.begin_step(step, call, timeout);
         let (result, activity) = self.within_bounds(work).await;
@@ -116,7 +124,10 @@ impl Performer {
         result.map_err(|error| Box::new(Failure { error, trace: source.into_iter().collect(), step: Some(step) }))
     }
 
-    async fn within_bounds<T>(&mut self, work: impl AsyncFnOnce(&mut Pilot, &Environment) -> Result<T>) -> (Result<T>, Activity) {
+    async fn within_bounds<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut Pilot, &Environment) -> Result<T>,
+    ) -> (Result<T>, Activity) {
         self.performed += 1;
         let (bounds, incident) = (self.environment.bounds.clone(), self.pilot.incident());
         let work = async {

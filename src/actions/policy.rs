@@ -1,7 +1,10 @@
 //! What an action does to the device, and whether its caller may do that.
 
+use crate::base::text::quoted;
 use crate::base::{Code, Error, Result};
+use crate::project::Project;
 use crate::screen::choose::Purpose;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effect {
@@ -57,7 +60,7 @@ pub struct Leash {
 }
 
 impl Caller {
-    pub fn is_agent(&self) -> bool {
+    fn is_agent(&self) -> bool {
         matches!(self, Self::Agent(_))
     }
 
@@ -80,5 +83,46 @@ impl Caller {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A file to read.
+    pub fn file(&self, project: &Project, name: &str) -> Result<PathBuf> {
+        match self {
+            Self::Person if Path::new(name).exists() => Ok(name.into()),
+            _ => self.unless_hidden(project, name).and_then(|_| project.file(name)),
+        }
+    }
+
+    /// Where to write a file that has one of these endings.
+    pub fn new_file(&self, project: &Project, name: &str, endings: &[&str]) -> Result<PathBuf> {
+        if !Path::new(name).extension().is_some_and(|ending| endings.iter().any(|it| ending.eq_ignore_ascii_case(it))) {
+            return Err(Error::usage(format!("{} must end in .{}", quoted(name), endings.join(" or ."))));
+        }
+        if matches!(self, Self::Person) {
+            return Ok(name.into());
+        }
+        let file = self.unless_hidden(project, name)?;
+        match file.exists() {
+            true => self.permits(&format!("Overwriting {name}"), Effect::Needs(Power::Delete)),
+            false => self.permits(&format!("Writing {name}"), Effect::Changes),
+        }?;
+        Ok(file)
+    }
+
+    /// `.env` and `.git` hold secrets.
+    fn unless_hidden(&self, project: &Project, name: &str) -> Result<PathBuf> {
+        let file = project.place_for(name)?;
+        if self.is_agent() && project.name_of(&file).split('/').any(|part| part.starts_with('.')) {
+            return Err(Error::new(
+                Code::Refused,
+                format!("{} is a hidden file, which agents cannot use", quoted(name)),
+            ));
+        }
+        Ok(file)
+    }
+
+    /// An agent's script could spell out any variable of the environment, so it gets only `.env`.
+    pub fn secret(&self, project: &Project, name: &str) -> Result<String> {
+        if self.is_agent() { project.saved_secret(name) } else { project.secret(name) }
     }
 }

@@ -51,7 +51,14 @@ impl Code {
     pub fn is_fatal(self) -> bool {
         matches!(
             self,
-            Self::Device | Self::Crash | Self::Interrupted | Self::Limit | Self::Skipped | Self::Exit | Self::Usage | Self::Refused
+            Self::Device
+                | Self::Crash
+                | Self::Interrupted
+                | Self::Limit
+                | Self::Skipped
+                | Self::Exit
+                | Self::Usage
+                | Self::Refused
         )
     }
 }
@@ -118,6 +125,12 @@ impl Error {
     pub fn detail(mut self, detail: impl Into<String>) -> Self {
         self.detail = Some(detail.into());
         self
+    }
+
+    /// Says first where it arose, as in "In step 3".
+    #[must_use]
+    pub fn within(self, place: &str) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 
     #[must_use]

@@ -49,7 +49,7 @@ pub fn perform(name: &str, matches: &ArgMatches) -> Result<Answer> {
     if action.name == "screenshot" && args.optional::<String>("file")?.is_none() {
         args = action.bind(vec![serde_json::json!({"file": "screenshot.png"}).into()])?;
     }
-    let (station, mut performer) = device.performer(Box::new(Notes), action.name.ends_with("_log"))?;
+    let (station, mut performer) = device.performer(Box::new(Notes), action.name == "expect_log")?;
     let began = Instant::now();
     let result = station.runtime.block_on(performer.perform(action, &args, None));
     let masker = performer.environment.recorder.masker();
@@ -67,7 +67,11 @@ pub fn perform(name: &str, matches: &ArgMatches) -> Result<Answer> {
         _ if name == "wait" => {
             let target: crate::screen::Target = args.get("target")?;
             let verb = if action.name == "expect" { "found" } else { "gone" };
-            format!("{verb} {} ({}ms)", target.words().map_or_else(|| target.to_string(), str::to_owned), began.elapsed().as_millis())
+            format!(
+                "{verb} {} ({}ms)",
+                target.words().map_or_else(|| target.to_string(), str::to_owned),
+                began.elapsed().as_millis()
+            )
         }
         (Value::Nothing, _) => String::new(),
         (Value::List(items), _) => items.iter().map(Value::plain).collect::<Vec<_>>().join("\n"),

@@ -2,15 +2,15 @@
 
 use super::output::warn;
 use super::signals;
-use crate::actions::{Accounts, Caller, Environment, Performer};
+use crate::actions::{Caller, Performer};
 use crate::base::events::Listener;
 use crate::base::text::parse_duration;
 use crate::base::{Cancel, Error, Result};
-use crate::pilot::{self, Bounds, Pilot};
+use crate::pilot::{self, Bounds};
 use crate::project::{Config, Project};
 use crate::session::Recorder;
+use crate::suite::run::Options;
 use crate::suite::station::Station;
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -83,10 +83,10 @@ impl DeviceOptions {
     pub fn performer(&self, listener: Box<dyn Listener>, follows_log: bool) -> Result<(Station, Performer)> {
         let (project, cancel) = (Project::around(Path::new("."))?, signals::next_interruption());
         let station = self.open(&project.config, &cancel)?;
-        let recorder = station.runtime.block_on(async { Recorder::unsaved(listener) });
-        let settings = pilot::Settings { log: follows_log, ..self.settings(&project.config) };
-        let pilot = station.runtime.block_on(Pilot::start(station.driver.clone(), recorder.clone(), settings))?;
-        let environment = Environment::new(project, BTreeMap::new(), recorder, Accounts::default(), Caller::Person);
-        Ok((station, Performer::new(pilot, environment, Bounds { cancel, deadline: None })))
+        let pilot = pilot::Settings { log: follows_log, ..self.settings(&project.config) };
+        let options = Options { pilot, caller: Caller::Person, ..Options::default() };
+        let recorder = station.runtime.block_on(async { Recorder::unsaved(options.masker.clone(), listener) });
+        let performer = station.performer(&project, recorder, &options, Bounds { cancel, deadline: None })?;
+        Ok((station, performer))
     }
 }

@@ -7,6 +7,7 @@ mod device_options;
 mod devices;
 mod doctor;
 mod init;
+mod mcp;
 mod output;
 mod repl;
 mod reports;
@@ -54,12 +55,14 @@ enum Command {
     Report(reports::ReportArguments),
     /// Join the folders of a suite's shards
     Merge(reports::MergeArguments),
+    /// Offer the devices to an AI agent, as an MCP server
+    Mcp(mcp::ServeArguments),
+    /// Call one of the MCP tools
+    Call(mcp::CallArguments),
     /// List every function that scripts can use
     Reference,
     /// Print the completions for a shell
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
     /// The built-in phone
     #[command(subcommand)]
     Demo(demo::Command),
@@ -67,7 +70,11 @@ enum Command {
 
 /// Returns the exit code.
 pub fn main() -> u8 {
-    let matches = match Cli::command().after_help(act::summary()).subcommands(act::commands().map(|command| command.hide(true))).try_get_matches() {
+    let matches = match Cli::command()
+        .after_help(act::summary())
+        .subcommands(act::commands().map(|command| command.hide(true)))
+        .try_get_matches()
+    {
         Ok(matches) => matches,
         Err(error) => return refuse(&error),
     };
@@ -93,6 +100,8 @@ fn dispatch(command: Command, output: Output) -> Result<Answer> {
         Command::Doctor(device) => doctor::examine(&device, output),
         Command::Report(arguments) => reports::report(&arguments),
         Command::Merge(arguments) => reports::merge(&arguments, output),
+        Command::Mcp(arguments) => mcp::serve(&arguments),
+        Command::Call(arguments) => mcp::call(&arguments),
         Command::Reference => Ok(Answer::text(reference::markdown().trim_end())),
         Command::Completions { shell } => {
             let mut script = Vec::new();

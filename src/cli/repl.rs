@@ -123,9 +123,9 @@ pub fn converse(arguments: &Arguments) -> Result<Answer> {
         let assistant = editor.helper().expect("it was set above");
         let said = match line.trim().split_once(' ').unwrap_or((line.trim(), "")) {
             (":quit" | ":q" | "quit" | "exit", "") => break,
-            (":ui" | "ui", "") => {
-                assistant.screen().map(|screen| crate::report::listing::listing(&screen, &Scene::from(&*screen).items(true)))
-            }
+            (":ui" | "ui", "") => assistant
+                .screen()
+                .map(|screen| crate::report::listing::listing(&screen, &Scene::from(&*screen).items(true))),
             (":save", file) => save(file.trim(), masker.script(&conversation.script())),
             (command, _) if command.starts_with(':') || command == "help" => Ok(HELP.to_owned()),
             _ => try_line(&mut conversation, &assistant.host, &library, &line, &mut entered),

@@ -195,7 +195,11 @@ impl Arguments {
         let folder =
             self.new_folder(project, &Path::new(&entry.file).file_stem().unwrap_or_default().to_string_lossy())?;
         let device = station.driver.info();
-        output.say(&format!("{BOLD}{}{BOLD:#} {DIM}on {}{DIM:#}", printable(&entry.path), printable(&device.to_string())));
+        output.say(&format!(
+            "{BOLD}{}{BOLD:#} {DIM}on {}{DIM:#}",
+            printable(&entry.path),
+            printable(&device.to_string())
+        ));
         let listener: Box<dyn Listener> = if output.json { Box::new(Notes) } else { Box::<Steps>::default() };
         let command = self.command(&entry.path, &device.id);
         let finished = station

@@ -46,4 +46,3 @@ pub fn ui(arguments: &UiArguments) -> Result<Answer> {
         exit_code: 0,
     })
 }
-

@@ -147,7 +147,7 @@ pub trait Apps: Send + Sync {
     async fn stop(&self, app: &str) -> Result<()>;
     async fn clear_data(&self, app: &str) -> Result<()>;
     async fn install(&self, file: &Path) -> Result<()>;
-    async fn uninstall(&self, app: &str) -> Result<()>;
+    async fn uninstall(&self, app: &str, keep_data: bool) -> Result<()>;
     async fn grant(&self, app: &str, permission: &str) -> Result<()>;
     async fn open_link(&self, link: &str, app: Option<&str>) -> Result<()>;
     /// Stops the apps that the user installed, except the one in front and the keyboard.

@@ -49,6 +49,15 @@ pub async fn locate(name: Option<&str>) -> Result<Located> {
             None => Located::Demo(Adb::new(name, Arc::new(Demo::named(name)?))),
         });
     }
+    let (server, serial) = (Server::from_environment()?, attached(name).await?);
+    Ok(Located::Shared {
+        key: format!("{server}-{serial}").replace("localhost:", "127.0.0.1:"),
+        adb: server.device(&serial),
+    })
+}
+
+/// The serial of the attached device that is called `name`, or of the only one, once it is ready.
+pub async fn attached(name: Option<&str>) -> Result<String> {
     let server = Server::from_environment()?;
     let mut devices = server.devices().await?;
     let coming_up = |devices: &[Attached]| {
@@ -66,11 +75,7 @@ pub async fn locate(name: Option<&str>) -> Result<Located> {
         };
         tokio::time::timeout(TIME_TO_COME_UP, follow).await.unwrap_or(Ok(()))?;
     }
-    let serial = &choose(&devices, name)?.serial;
-    Ok(Located::Shared {
-        key: format!("{server}-{serial}").replace("localhost:", "127.0.0.1:"),
-        adb: server.device(serial),
-    })
+    Ok(choose(&devices, name)?.serial.clone())
 }
 
 fn choose<'a>(devices: &'a [Attached], name: Option<&str>) -> Result<&'a Attached> {

@@ -217,9 +217,9 @@ impl Pilot {
         Ok((screen, nodes))
     }
 
-    /// Waits for a line of this run that has not satisfied this pattern before, and gives the newest.
-    pub async fn expect_log(&mut self, pattern: &LogPattern) -> Result<String> {
-        let unused = self.log.used.get(&pattern.to_string()).copied().unwrap_or(0);
+    /// Waits for a line of this run, and gives the newest. Unless `reuse`, it must not have satisfied this pattern before.
+    pub async fn expect_log(&mut self, pattern: &LogPattern, reuse: bool) -> Result<String> {
+        let unused = self.log.used.get(&pattern.to_string()).copied().filter(|_| !reuse).unwrap_or(0);
         let since_touch = self.log.search(self.log.touched_at.max(unused), |lines| pattern.line_in(lines));
         // A line from before the last touch counts only once that touch has had its chance to log a newer one.
         if since_touch.is_none() && self.log.search(unused, |lines| pattern.line_in(lines)).is_some() {

@@ -240,6 +240,11 @@ impl Pilot {
         Scene { screen, typed: Some(&self.typed) }
     }
 
+    /// The last read, unless there has been a touch since.
+    pub fn last_screen(&self) -> Option<&Screen> {
+        self.memory.sight.as_ref().map(|sight| &*sight.screen)
+    }
+
     pub fn timeout(&self) -> Duration {
         self.step.timeout.unwrap_or(self.settings.timeout)
     }

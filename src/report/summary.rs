@@ -1,7 +1,7 @@
 //! A suite as Markdown for a job's summary page, and as annotations for GitHub Actions.
 
-use crate::base::text::shortened;
 use crate::base::events::Status;
+use crate::base::text::shortened;
 use crate::base::text::{duration, printable};
 use crate::session::suite::{Entry, SuiteMeta};
 use std::fmt::Write;

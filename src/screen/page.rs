@@ -4,7 +4,7 @@ use super::choose::Purpose;
 use super::matching::Scene;
 use super::reach::{self, Obstacle};
 use super::{Flags, NodeId, Screen, Target, lists, relations};
-use crate::base::geometry::Axis;
+use crate::base::geometry::{Axis, Size};
 use crate::base::text::{quoted, shortened};
 use std::collections::HashSet;
 use std::fmt;
@@ -40,12 +40,52 @@ pub struct Element {
 
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let role = ["button", "field", "switch", "text", "list"][self.role as usize];
-        write!(f, "{} {role} {}", self.index, quoted(&self.label))?;
+        write!(f, "{} {} {}", self.index, self.role.name(), quoted(&self.label))?;
         if !self.value.is_empty() {
             write!(f, " = {}", quoted(&self.value))?;
         }
         if self.state.is_empty() { Ok(()) } else { write!(f, " {}", self.state) }
+    }
+}
+
+#[derive(serde::Serialize)]
+pub struct Page {
+    pub activity: String,
+    pub screen: Size,
+    /// Whether the elements are a dialog's, over a page that cannot be read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dialog: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keyboard: bool,
+    pub elements: Vec<Element>,
+    /// The labels that are in the page but not showing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hidden: Vec<String>,
+}
+
+impl Page {
+    pub fn of(scene: Scene, with_hidden: bool) -> Self {
+        let nodes = scene.content().map(|id| &scene.screen[id]);
+        let hidden = nodes.filter(|node| with_hidden && !node.is_showing() && !node.label().is_empty());
+        Self {
+            activity: scene.screen.name().to_owned(),
+            screen: scene.size,
+            dialog: scene.dialog().is_some(),
+            keyboard: scene.keyboard().is_some(),
+            elements: scene.elements(),
+            hidden: hidden.map(|node| shortened(node.label(), LONGEST_LABEL)).collect(),
+        }
+    }
+}
+
+/// A line for each element. Labels are quoted, so none can pose as another line.
+impl fmt::Display for Page {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}x{}", shortened(&self.activity, LONGEST_LABEL), self.screen.width, self.screen.height)?;
+        let notes = [(self.dialog, " dialog"), (self.keyboard, " keyboard")];
+        notes.into_iter().filter(|(holds, _)| *holds).try_for_each(|(_, note)| f.write_str(note))?;
+        self.elements.iter().try_for_each(|element| write!(f, "\n{element}"))?;
+        self.hidden.iter().try_for_each(|label| write!(f, "\nhidden {}", quoted(label)))
     }
 }
 
@@ -95,14 +135,16 @@ impl Scene<'_> {
 
     /// The control whose line shows this node's text.
     fn owner_of(&self, id: NodeId) -> Option<NodeId> {
-        let is_button = |control: &NodeId| self.purpose_of(*control) == Some(Purpose::Tap) && self[*control].is_showing();
+        let is_button =
+            |control: &NodeId| self.purpose_of(*control) == Some(Purpose::Tap) && self[*control].is_showing();
         self[id].control().filter(|control| is_button(control) && !self.is_page_sized(*control))
     }
 
     fn label_of(&self, node: NodeId, role: Role) -> String {
         let mut texts: Vec<String> = Vec::new();
         match role {
-            Role::Field | Role::Switch => texts.extend(self.label_targets(node, role.purpose()).first().and_then(Target::words).map(str::to_owned)),
+            Role::Field | Role::Switch => texts
+                .extend(self.label_targets(node, role.purpose()).first().and_then(Target::words).map(str::to_owned)),
             Role::List => {}
             Role::Button | Role::Text => {
                 let is_part = |id: &NodeId| {
@@ -121,12 +163,6 @@ impl Scene<'_> {
             "" => self[node].short_class().to_owned(),
             id => format!("#{id}"),
         }
-    }
-
-    /// The labels that are in the page but not showing.
-    pub fn hidden_labels(&self) -> Vec<String> {
-        let nodes = self.content().map(|id| &self[id]).filter(|node| !node.is_showing() && !node.label().is_empty());
-        nodes.map(|node| shortened(node.label(), LONGEST_LABEL)).collect()
     }
 
     /// A target that means, on this screen, the very element that `node` was on an `earlier` one.
@@ -148,7 +184,8 @@ impl Scene<'_> {
     /// Each page of a wizard has its Next in the same place.
     fn is_same_page(&self, earlier: Scene) -> bool {
         let labels = |screen: &Screen| {
-            let nodes = screen.showing().map(|id| &screen[id]).filter(|node| !node.is(Flags::EDITABLE) && !node.ticks());
+            let nodes =
+                screen.showing().map(|id| &screen[id]).filter(|node| !node.is(Flags::EDITABLE) && !node.ticks());
             nodes.map(|node| node.label().to_owned()).filter(|label| !label.is_empty()).collect::<HashSet<_>>()
         };
         let (old, new) = (labels(&earlier), labels(self));
@@ -160,6 +197,10 @@ impl Scene<'_> {
 }
 
 impl Role {
+    pub fn name(self) -> &'static str {
+        ["button", "field", "switch", "text", "list"][self as usize]
+    }
+
     pub fn purpose(self) -> Purpose {
         match self {
             Self::Field => Purpose::Fill,

@@ -89,7 +89,8 @@ pub(super) fn is_buried_under(screen: &Screen, node: NodeId, rivals: &[NodeId]) 
 
 /// Android clips boxes to their list, so a sliver is known by being thin and lying on the list's edge.
 fn is_sliver(screen: &Screen, node: NodeId) -> bool {
-    lists::edge_touched(screen, node).filter(|_| screen[node].is_showing())
+    lists::edge_touched(screen, node)
+        .filter(|_| screen[node].is_showing())
         .is_some_and(|(_, side)| screen[node].showing().length(side.axis()) < finger(screen))
 }
 

@@ -123,7 +123,8 @@ impl Settings {
 pub(super) fn parse(file: &str, text: &str) -> (Vec<Line>, Vec<Failure>) {
     let (mut grammar, mut settings, mut lines, mut faults) = (grammar(), Settings::default(), Vec::new(), Vec::new());
     for (number, written) in (1..).zip(text.lines()) {
-        let line = written.trim_matches(|letter: char| letter.is_whitespace() || ['\u{feff}', '\u{200b}'].contains(&letter));
+        let line =
+            written.trim_matches(|letter: char| letter.is_whitespace() || ['\u{feff}', '\u{200b}'].contains(&letter));
         if line.is_empty() || line.starts_with(['#', '＃']) {
             continue;
         }
@@ -155,7 +156,8 @@ impl Host {
     fn run_line(&self, line: &Line) -> Vec<Failure> {
         let place = Some(line.place.clone());
         let (runtime, mut performer) = (self.runtime(), self.performer());
-        let mut look = |title| runtime.block_on(performer.look(title, place.clone(), async |pilot| pilot.named_screen().await));
+        let mut look =
+            |title| runtime.block_on(performer.look(title, place.clone(), async |pilot| pilot.named_screen().await));
         let said = match &line.does {
             Does::Show { all } => look("ui").map(|screen| Some(listing(&screen, &Scene::from(&*screen).items(*all)))),
             Does::Dump => look("dump").map(|screen| Some(saved::to_json(&screen).to_string())),
@@ -169,7 +171,10 @@ impl Host {
             }
         };
         if let Ok(Some(text)) = &said {
-            performer.environment.recorder.emit(Event::Printed { text: anstream::adapter::strip_str(text).to_string() });
+            performer
+                .environment
+                .recorder
+                .emit(Event::Printed { text: anstream::adapter::strip_str(text).to_string() });
         }
         said.err().map(|failure| *failure).into_iter().collect()
     }
@@ -194,7 +199,8 @@ mod tests {
 
     fn titles(text: &str) -> Vec<String> {
         let (lines, faults) = parse("a.hon", text);
-        let title = |line: Line| if let Does::Perform(call) = line.does { call.args.title() } else { "other".to_owned() };
+        let title =
+            |line: Line| if let Does::Perform(call) = line.does { call.args.title() } else { "other".to_owned() };
         lines.into_iter().map(title).chain(faults.into_iter().map(|fault| fault.error.message)).collect()
     }
 

@@ -229,7 +229,8 @@ impl ModuleResolver for Imports {
             return Err(fail(super::check::import_cycle(&self.loading.borrow(), &file)));
         }
         self.host.recorder.save_import(&file, script.written());
-        let fault = || script.faults.first().cloned().map_or_else(|| fail(Error::usage("A batch cannot be imported")), raise);
+        let fault =
+            || script.faults.first().cloned().map_or_else(|| fail(Error::usage("A batch cannot be imported")), raise);
         let ast = script.ast.as_ref().filter(|_| script.faults.is_empty()).ok_or_else(fault)?;
         self.loading.borrow_mut().push(file.clone());
         let module = Module::eval_ast_as_new_raw(engine, &mut Scope::new(), global, ast);

@@ -1,8 +1,8 @@
 //! The scripts of a project and the standard modules, each read and parsed once.
 
 use super::check::syntax;
-use super::{batch, language};
 use super::source::Source;
+use super::{batch, language};
 use crate::base::events::{Failure, Location};
 use crate::base::text::{offer, read_file};
 use crate::base::{Error, Result};
@@ -58,6 +58,10 @@ impl Script {
     /// With quotes, marks and semicolons as Rhai wants them.
     pub fn clean(&self) -> &str {
         &self.source.clean
+    }
+
+    pub fn as_statements(&self) -> String {
+        self.source.as_statements()
     }
 }
 

@@ -43,22 +43,9 @@ impl Conversation {
         let imports = whole.statements().iter().filter(|statement| matches!(statement, Stmt::Import(..))).cloned();
         self.prelude = AST::new(imports, whole.shared_lib().clone());
         let value = to_value(&result).unwrap_or_default();
-        let last = script.source.tokens.last();
         // A question that was only asked to see its answer would fail `check` in a script.
-        if let Some(last) =
-            last.filter(|_| !matches!(value, Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::List(_)))
-        {
-            let code: String =
-                script.source.tokens.iter().flat_map(|token| [token.gap.as_str(), &token.text]).collect();
-            let is_closed = last.is(";") || (last.is("}") && !script.source.tokens[0].is_any(&["let", "const"]));
-            self.worked.push(
-                if script.clean().lines().count() > 1 {
-                    script.clean().trim().to_owned()
-                } else {
-                    code.trim().to_owned()
-                } + if is_closed { "" } else { ";" },
-            );
-        }
+        let is_question = matches!(value, Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::List(_));
+        self.worked.extend((!is_question && !script.source.tokens.is_empty()).then(|| script.as_statements()));
         Ok(value)
     }
 

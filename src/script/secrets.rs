@@ -5,7 +5,7 @@
 use super::Library;
 use super::batch::Does;
 use super::tokens::{self, Token};
-use crate::actions::{Args, Kind, Value};
+use crate::actions::{Args, Caller, Kind, Value};
 use crate::base::mask::Masker;
 use std::collections::BTreeMap;
 
@@ -29,7 +29,13 @@ fn text(token: &Token) -> Option<String> {
 impl Library {
     /// From all the scripts that have been loaded.
     pub fn foreseen_secrets(&self, params: &BTreeMap<String, String>) -> Masker {
-        let (masker, scripts) = (Masker::default(), self.all_loaded());
+        let masker = Masker::default();
+        self.foresee_secrets(params, &masker, &Caller::Script);
+        masker
+    }
+
+    pub fn foresee_secrets(&self, params: &BTreeMap<String, String>, masker: &Masker, caller: &Caller) {
+        let scripts = self.all_loaded();
         let calls = scripts.iter().flat_map(|script| (0..script.source.tokens.len()).map(move |at| (script, at)));
         let secret_at = |(script, at): (&std::rc::Rc<super::Script>, usize)| {
             let (name, source) = (&script.source.tokens[at], &script.source);
@@ -37,7 +43,7 @@ impl Library {
                 return None;
             }
             match (name.text.as_str(), source.tokens.get(at + 2..source.end_of_call(at))?) {
-                ("secret", [only]) => self.project.secret(&text(only)?).ok(),
+                ("secret", [only]) => caller.secret(&self.project, &text(only)?).ok(),
                 ("mask" | "unlock", [only]) => text(only),
                 ("mask", [param, _, key, ..]) if param.is("param") => {
                     let key = text(key)?;
@@ -54,6 +60,5 @@ impl Library {
             _ => None,
         });
         calls.filter_map(secret_at).chain(in_batches).for_each(|secret| masker.add(&secret));
-        masker
     }
 }

@@ -13,6 +13,8 @@ pub struct Source {
     pub written: String,
     pub clean: String,
     pub tokens: Vec<Token>,
+    /// Where in `clean` the last token ends.
+    end: usize,
     /// The line and column of each token in `clean`.
     places: Vec<(usize, usize)>,
     /// The tokens that got a semicolon.
@@ -47,7 +49,24 @@ impl Source {
             append(if semicolons.binary_search(&index).is_ok() { ";" } else { "" });
         }
         append(&scan.tail);
-        Self { file: file.to_owned(), written, clean, tokens: scan.tokens, places, semicolons, faults: scan.faults }
+        let end = clean.len() - scan.tail.len();
+        Self {
+            file: file.to_owned(),
+            written,
+            clean,
+            end,
+            tokens: scan.tokens,
+            places,
+            semicolons,
+            faults: scan.faults,
+        }
+    }
+
+    /// The clean form, closed so that more statements can follow it.
+    pub fn as_statements(&self) -> String {
+        let code = self.clean[..self.end].trim();
+        let is_block = code.ends_with('}') && !self.tokens[0].is_any(&["let", "const"]);
+        format!("{code}{}", if is_block || code.ends_with(';') { "" } else { ";" })
     }
 
     /// The mistakes that splitting it into tokens showed.

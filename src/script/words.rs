@@ -39,7 +39,8 @@ fn flag(name: &'static str, help: &'static str) -> Arg {
 
 fn command(name: &str, about: &'static str, forms: &[String], has_target: bool) -> Command {
     let usage: Vec<_> = forms.iter().map(|form| format!("tapline {name} [OPTIONS] {form}")).collect();
-    let choosers = [flag("first", "Take the first of several matches"), flag("hidden", "Also match what is not showing")];
+    let choosers =
+        [flag("first", "Take the first of several matches"), flag("hidden", "Also match what is not showing")];
     Command::new(name.to_owned())
         .about(about)
         .override_usage(usage.join("\n       "))
@@ -56,7 +57,8 @@ fn command_for(action: &'static Action) -> Command {
         _ => {}
     }
     let about = if action.name == "screenshot" { "Saves a picture of the screen as PNG or JPEG." } else { action.doc };
-    let has_target = action.forms.iter().copied().flatten().any(|param| matches!(param.kind, Kind::Target | Kind::Place));
+    let has_target =
+        action.forms.iter().copied().flatten().any(|param| matches!(param.kind, Kind::Target | Kind::Place));
     let option = |option: &Param| {
         let plain = Arg::new(option.name).long(option.name.replace('_', "-")).help(option.kind.wanted());
         match option.kind {

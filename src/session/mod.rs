@@ -40,15 +40,23 @@ pub struct Finished {
     pub write_error: Option<Error>,
 }
 
+fn no_folder(reports: &Path, cause: std::io::Error) -> Error {
+    Error::io("create a folder in", reports, cause).hint("Choose another place with --out DIR, or out in tapline.toml.")
+}
+
+/// Makes the folder that runs are kept in.
+pub fn prepare_reports(reports: &Path) -> Result<()> {
+    // Only a folder of our own ignores itself: `--out .` must not hide the user's project from git.
+    if std::fs::read_dir(reports).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Ok(());
+    }
+    let made = std::fs::create_dir_all(reports).and_then(|()| std::fs::write(reports.join(".gitignore"), "*\n"));
+    made.map_err(|cause| no_folder(reports, cause))
+}
+
 /// Makes a folder under `reports` that no other run has, named for `name`, the commit and the time.
 pub fn new_folder(reports: &Path, name: &str, project: &Path) -> Result<PathBuf> {
-    let failed = |cause| Error::io("create a folder in", reports, cause).hint("Choose another place with --out DIR.");
-    let is_new = std::fs::read_dir(reports).map_or(true, |mut entries| entries.next().is_none());
-    std::fs::create_dir_all(reports).map_err(failed)?;
-    // Only in a folder of our own: `--out .` must not hide the user's project from git.
-    if is_new {
-        std::fs::write(reports.join(".gitignore"), "*\n").map_err(failed)?;
-    }
+    prepare_reports(reports)?;
     let commit = git::short_commit(project).unwrap_or_else(|| "nogit".to_owned());
     let base = format!("{}_{commit}_{}", file_name_part(name), chrono::Local::now().format("%Y%m%d-%H%M%S"));
     let mut folder = reports.join(&base);
@@ -57,7 +65,7 @@ pub fn new_folder(reports: &Path, name: &str, project: &Path) -> Result<PathBuf>
             Err(cause) if cause.kind() == std::io::ErrorKind::AlreadyExists => {
                 folder = reports.join(format!("{base}-{number}"))
             }
-            created => return created.map(|()| folder).map_err(failed),
+            created => return created.map(|()| folder).map_err(|cause| no_folder(reports, cause)),
         }
     }
     Ok(folder)

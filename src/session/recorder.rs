@@ -72,8 +72,8 @@ impl Desk {
 
 impl Recorder {
     /// For a command that keeps no folder.
-    pub fn unsaved(listener: Box<dyn Listener>) -> Self {
-        Self::new(listener, Masker::default(), None)
+    pub fn unsaved(masker: Masker, listener: Box<dyn Listener>) -> Self {
+        Self::new(listener, masker, None)
     }
 
     pub(super) fn writing_to(folder: &Path, masker: Masker, listener: Box<dyn Listener>) -> (Self, Desk) {

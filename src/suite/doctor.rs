@@ -117,7 +117,10 @@ pub async fn examine(
     doctor.check("shell", Status::Failed, adb.shell("true", PROMPT), |_| "answers".to_owned()).await;
     let stock = Arc::new(stock);
     let log = async {
-        Pilot::start(stock.clone(), Recorder::unsaved(Box::new(())), Settings::default()).await?.prove_log().await
+        Pilot::start(stock.clone(), Recorder::unsaved(Default::default(), Box::new(())), Settings::default())
+            .await?
+            .prove_log()
+            .await
     };
     doctor.check("log", Status::Error, log, |()| "arrives".to_owned()).await;
     doctor.check("input", Status::Failed, stock.press(HARMLESS_KEY), |_| "allowed".to_owned()).await;

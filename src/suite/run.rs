@@ -4,12 +4,13 @@ use super::station::Station;
 use crate::actions::{Accounts, Caller, Environment, Performer};
 use crate::base::events::{Failure, Listener};
 use crate::base::mask::Masker;
-use crate::base::{Cancel, Code, Error};
+use crate::base::{Cancel, Code, Error, Result};
 use crate::pilot::{self, Bounds, Pilot};
+use crate::project::Project;
 use crate::script::check::Checker;
 use crate::script::{Host, Library, Script};
 use crate::session::folder::{DeviceMeta, RunMeta};
-use crate::session::{Finished, RunSession};
+use crate::session::{Finished, Recorder, RunSession};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -79,16 +80,39 @@ pub fn check(library: &Library, scripts: &[Rc<Script>]) -> Vec<Failure> {
     failures
 }
 
+/// A dry run proves nothing, so it never counts as passed.
+pub(super) fn dry_run_verdict(caller: &Caller, mut failures: Vec<Failure>) -> Vec<Failure> {
+    failures.extend(caller.is_dry_run().then(|| Error::new(Code::Skipped, "Skipped: this was a dry run").into()));
+    failures
+}
+
 impl Station {
+    pub(super) fn meta(&self, file: &str) -> RunMeta {
+        let info = self.driver.info();
+        RunMeta::new(file, DeviceMeta { id: info.id.clone(), model: info.model.clone(), system: info.system.clone() })
+    }
+
+    pub fn performer(
+        &self,
+        project: &Project,
+        recorder: Recorder,
+        options: &Options,
+        bounds: Bounds,
+    ) -> Result<Performer> {
+        let starting = Pilot::start(self.driver.clone(), recorder.clone(), options.pilot.clone());
+        let pilot = self.runtime.block_on(bounds.keep(starting))?;
+        project.config.app.iter().for_each(|app| pilot.put_under_test(app.split('/').next().unwrap_or(app)));
+        let Options { params, accounts, caller, .. } = options.clone();
+        Ok(Performer::new(pilot, Environment::new(project.clone(), params, recorder, accounts, caller), bounds))
+    }
+
     pub fn run(&self, run: Run, options: &Options) -> Finished {
-        let _clock = self.runtime.enter();
-        let (info, project) = (self.driver.info(), &run.library.project);
-        let device = DeviceMeta { id: info.id.clone(), model: info.model.clone(), system: info.system.clone() };
+        let (_clock, project) = (self.runtime.enter(), &run.library.project);
         let meta = RunMeta {
             path: run.path,
             tags: run.script.header.tags.clone(),
             command: run.command,
-            ..RunMeta::new(run.script.file(), device)
+            ..self.meta(run.script.file())
         };
         let mut session = RunSession::start(run.folder, meta, &project.root, options.masker.clone(), run.listener);
         let recorder = session.recorder().clone();
@@ -97,18 +121,10 @@ impl Station {
             cancel: options.cancel.clone(),
             deadline: Some((Instant::now() + options.script_timeout, options.script_timeout)),
         };
-        let failures = match self.runtime.block_on(bounds.keep(Pilot::start(
-            self.driver.clone(),
-            recorder.clone(),
-            options.pilot.clone(),
-        ))) {
+        let failures = match self.performer(project, recorder, options, bounds) {
             Err(error) => vec![error.into()],
-            Ok(pilot) => {
-                project.config.app.iter().for_each(|app| pilot.put_under_test(app.split('/').next().unwrap_or(app)));
-                let environment =
-                    Environment::new(project.clone(), options.params.clone(), recorder, options.accounts.clone(), options.caller.clone());
-                let host =
-                    Host::new(self.runtime.clone(), run.library.clone(), Performer::new(pilot, environment, bounds));
+            Ok(performer) => {
+                let host = Host::new(self.runtime.clone(), run.library.clone(), performer);
                 let failures = self.play(&host, run.library, run.script, options);
                 let pilot = &mut host.performer().pilot;
                 self.runtime.block_on(pilot.stop());
@@ -116,7 +132,7 @@ impl Station {
                 failures
             }
         };
-        session.finish(failures)
+        session.finish(dry_run_verdict(&options.caller, failures))
     }
 
     fn play(&self, host: &Host, library: &Library, script: &Script, options: &Options) -> Vec<Failure> {

@@ -15,8 +15,10 @@ const LOCK_POLL: Duration = Duration::from_millis(100);
 pub struct Station {
     pub runtime: Rc<Runtime>,
     pub driver: Arc<dyn Driver>,
+    /// What other processes know the device by, if they can reach it.
+    key: Option<String>,
     /// The system lets go of it when the process ends, however that happens.
-    _lock: Option<File>,
+    lock: Option<File>,
 }
 
 pub fn runtime() -> Result<Rc<Runtime>> {
@@ -27,7 +29,7 @@ pub fn runtime() -> Result<Rc<Runtime>> {
 impl Station {
     /// For a driver that nobody else can have.
     pub fn private(runtime: Rc<Runtime>, driver: Arc<dyn Driver>) -> Self {
-        Self { runtime, driver, _lock: None }
+        Self { runtime, driver, key: None, lock: None }
     }
 
     /// Waits while another tapline has the device, and says so through `tell`.
@@ -35,16 +37,35 @@ impl Station {
         let runtime = runtime()?;
         let opening = async {
             let located = open::locate(device).await?;
-            let lock = match &located {
-                Located::Shared { key, adb } => Some(lock(key, adb.serial(), tell).await?),
-                _ => None,
+            let (key, lock) = match &located {
+                Located::Shared { key, adb } => (Some(key.clone()), Some(lock(key, adb.serial(), tell).await?)),
+                _ => (None, None),
             };
-            Ok((located.connect(use_helper).await?, lock))
+            Ok((located.connect(use_helper).await?, key, lock))
         };
-        let (driver, lock) =
-            runtime.block_on(cancel.run_until_cancelled(opening)).unwrap_or_else(|| Err(Error::interrupted()))?;
-        Ok(Self { runtime, driver, _lock: lock })
+        let (driver, key, lock) = unless_cancelled(&runtime, cancel, opening)?;
+        Ok(Self { runtime, driver, key, lock })
     }
+
+    pub fn is_shared(&self) -> bool {
+        self.key.is_some()
+    }
+
+    /// Lets other processes have the device until [`Self::reclaim`].
+    pub fn release(&mut self) {
+        self.lock = None;
+    }
+
+    pub fn reclaim(&mut self, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<()> {
+        if let (Some(key), None) = (&self.key, &self.lock) {
+            self.lock = Some(unless_cancelled(&self.runtime, cancel, lock(key, &self.driver.info().id, tell))?);
+        }
+        Ok(())
+    }
+}
+
+fn unless_cancelled<T>(runtime: &Runtime, cancel: &Cancel, work: impl Future<Output = Result<T>>) -> Result<T> {
+    runtime.block_on(cancel.run_until_cancelled(work)).unwrap_or_else(|| Err(Error::interrupted()))
 }
 
 pub(super) async fn lock(key: &str, serial: &str, tell: &dyn Fn(&str)) -> Result<File> {

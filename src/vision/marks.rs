@@ -7,7 +7,8 @@ use imageproc::drawing::{draw_filled_rect_mut, draw_hollow_rect_mut, draw_text_m
 
 const BLANK: Rgb<u8> = Rgb([0x33, 0x33, 0x3d]);
 /// Neighbours get different colours, so that it is clear which box a number belongs to.
-const COLOURS: [Rgb<u8>; 4] = [Rgb([0xd0, 0x1c, 0x3c]), Rgb([0x0b, 0x5c, 0xd5]), Rgb([0x0a, 0x7a, 0x3e]), Rgb([0x8a, 0x2b, 0xc2])];
+const COLOURS: [Rgb<u8>; 4] =
+    [Rgb([0xd0, 0x1c, 0x3c]), Rgb([0x0b, 0x5c, 0xd5]), Rgb([0x0a, 0x7a, 0x3e]), Rgb([0x8a, 0x2b, 0xc2])];
 const NUMBER_HEIGHT: f32 = 20.0;
 
 fn on(image: &RgbImage, display: Size, area: Rect) -> imageproc::rect::Rect {

@@ -1,5 +1,6 @@
 //! Decoding, scaling and encoding pictures.
 
+use crate::base::geometry::{Rect, Size};
 use crate::base::{Error, Result};
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::codecs::png::{CompressionType, FilterType as PngFilter, PngEncoder};
@@ -9,6 +10,7 @@ use std::io::Cursor;
 /// Sharp enough to read, and small enough for a report to be mailed.
 pub const JPEG_QUALITY: u8 = 60;
 pub const PICTURE_ENDINGS: [&str; 3] = ["png", "jpg", "jpeg"];
+const MODEL_PICTURE_SIDE: u16 = 1200;
 const LONGEST_SIDE: u32 = 16_000;
 /// More than an 8K display has.
 const MOST_PIXELS: u64 = 40_000_000;
@@ -58,6 +60,13 @@ pub fn jpeg(image: &RgbImage) -> Vec<u8> {
         .encode(image, image.width() as u16, image.height() as u16, jpeg_encoder::ColorType::Rgb)
         .expect("a picture that was decoded can be encoded");
     bytes
+}
+
+/// A JPEG no larger than a model needs, with these areas of the `display` numbered.
+pub fn for_model(image: RgbImage, display: Size, numbered: impl IntoIterator<Item = (usize, Rect)>) -> Vec<u8> {
+    let mut small = shrunk(&image.into(), MODEL_PICTURE_SIDE);
+    super::marks::number(&mut small, display, numbered);
+    jpeg(&small)
 }
 
 /// As the ending of `file` says, and as PNG where it says nothing else.

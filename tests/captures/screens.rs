@@ -8,6 +8,7 @@ use tapline::device::Driver;
 use tapline::device::capture::Capture;
 use tapline::screen::choose::Purpose;
 use tapline::screen::matching::Scene;
+use tapline::screen::page::Page;
 use tapline::screen::reach::{self, Obstacle};
 use tapline::screen::{Flags, NodeId, Screen, Target};
 use tapline::script::parse_target;
@@ -122,4 +123,35 @@ fn a_dialog_or_a_system_bar_as_the_first_window_misleads_nothing() {
             "{name}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs TAPLINE_CAPTURES"]
+fn the_page_state_is_an_eighth_of_the_xml_and_every_control_can_be_tapped_by_its_number() {
+    let (mut sizes, mut worst, mut wrong) = ([0; 3], (0.0, String::new()), Vec::new());
+    for (name, screen) in screens() {
+        let (scene, xml) = (
+            Scene::from(&screen),
+            files("android-screens", &format!("{name}."), "xml")[0].metadata().unwrap().len() as usize,
+        );
+        let page = Page::of(scene, false);
+        let own = [xml, page.to_string().len(), serde_json::to_string(&page).unwrap().len()];
+        sizes.iter_mut().zip(own).for_each(|(total, size)| *total += size);
+        if own[1] as f64 / xml as f64 > worst.0 {
+            worst = (own[1] as f64 / xml as f64, name.clone());
+        }
+        for control in scene.items(false) {
+            let element =
+                page.elements.iter().find(|element| element.node == control.node && !element.label.is_empty());
+            let purposes = [control.purpose, Purpose::Tap];
+            if element.is_none()
+                || purposes.iter().any(|purpose| scene.recognise(scene, control.node, *purpose).is_none())
+            {
+                wrong.push(format!("{name}: {}", control.target));
+            }
+        }
+    }
+    println!("bytes of XML, text and JSON: {sizes:?}; the largest share of text: {worst:.3?}");
+    assert_eq!(wrong, [""; 0]);
+    assert!(worst.0 <= 0.125 && sizes[2] * 8 <= sizes[0]);
 }

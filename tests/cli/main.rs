@@ -79,7 +79,7 @@ fn the_first_example_passes_and_leaves_the_whole_folder() {
     ] {
         assert!(folder.0.path().join(run).join(file).is_file(), "{file}");
     }
-    assert!(folder.run(&format!("tap Email --device capture:{run}screens/0001.json"), 0).starts_with("tap 540,775"));
+    assert!(folder.run(&format!("tap Email --device capture:{run}screens/0001.json"), 0).starts_with("click 540,775"));
 }
 
 #[test]

@@ -9,6 +9,9 @@ mod adbd;
 #[cfg(unix)]
 mod dropouts;
 mod helper_protocol;
+mod hon;
+mod mcp_limits;
+mod mcp_tools;
 mod messages;
 #[cfg(unix)]
 mod processes;

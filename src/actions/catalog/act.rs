@@ -4,7 +4,7 @@ use super::{NAME, TARGET, TIMEOUT, done, node_json};
 use crate::actions::Handler::Step;
 use crate::actions::args::param;
 use crate::actions::kinds::DIRECTION;
-use crate::actions::{Action, Effect, Args, Kind, Param, Value};
+use crate::actions::{Action, Args, Effect, Kind, Param, Value};
 use crate::base::geometry::Point;
 use crate::base::{Error, Result};
 use crate::device::{Gesture, Key};
@@ -35,7 +35,8 @@ async fn touch(pilot: &mut Pilot, args: &Args, gesture: impl FnOnce(Point) -> Ge
 
 /// Where a touch went, and on what.
 pub fn landing(point: Point, ready: Option<&Ready>) -> Value {
-    serde_json::json!({"x": point.x, "y": point.y, "node": ready.map(|ready| node_json(&ready.screen[ready.node]))}).into()
+    serde_json::json!({"x": point.x, "y": point.y, "node": ready.map(|ready| node_json(&ready.screen[ready.node]))})
+        .into()
 }
 
 fn verify(args: &Args) -> Result<bool> {
@@ -113,7 +114,7 @@ pub const ACTIONS: &[Action] = &[
     },
     Action {
         name: "press",
-        doc: "Presses a key: back, home, recents, menu, enter, tab, space, backspace, delete, escape, search, up, down, left, right, volume_up, volume_down, power, or the platform's number for one.",
+        doc: "Presses a key. It can be back, home, recents, menu, enter, tab, space, backspace, delete, escape, search, up, down, left, right, volume_up, volume_down, power, or the platform's number for one.",
         example: r#"press("enter");"#,
         forms: &[&[param("key", Kind::Key)]],
         options: &[],

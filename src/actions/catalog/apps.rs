@@ -3,7 +3,7 @@
 use super::{TARGET, TIMEOUT, done};
 use crate::actions::Handler::{Query, Step};
 use crate::actions::args::param;
-use crate::actions::{Action, Effect, Power, Args, Environment, Kind, Param, Value};
+use crate::actions::{Action, Args, Effect, Environment, Kind, Param, Power, Value};
 use crate::base::{Error, Result};
 use crate::device::Extra;
 use crate::pilot::Pilot;
@@ -52,7 +52,7 @@ pub const ACTIONS: &[Action] = &[
         effect: Effect::Changes,
         handler: Step(|pilot, environment, args| {
             Box::pin(async move {
-                if args.optional("fresh")? == Some(true) {
+                if args.flag("fresh")? {
                     environment.caller.permits("A fresh launch", Effect::Needs(Power::ClearData))?;
                     clear(pilot, environment, args).await?;
                 }
@@ -108,15 +108,15 @@ pub const ACTIONS: &[Action] = &[
     },
     Action {
         name: "uninstall",
-        doc: "Removes an app and its data.",
+        doc: "Removes an app and, unless `keep_data` is true, its data.",
         example: r#"uninstall("com.example.shop");"#,
         forms: AN_APP,
-        options: &[],
+        options: &[param("keep_data", Kind::Bool)],
         effect: Effect::Needs(Power::Uninstall),
         handler: Step(|pilot, environment, args| {
             Box::pin(async move {
-                let app = package(environment, args)?;
-                done(pilot.with_apps(None, async |apps| apps.uninstall(&app).await).await)
+                let (app, keep_data) = (package(environment, args)?, args.flag("keep_data")?);
+                done(pilot.with_apps(None, async |apps| apps.uninstall(&app, keep_data).await).await)
             })
         }),
     },

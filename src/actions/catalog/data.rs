@@ -3,7 +3,7 @@
 use super::{NAME, TEXT, TIMEOUT};
 use crate::actions::Handler::{Data, Pure, Query};
 use crate::actions::args::param;
-use crate::actions::{Action, Effect, Args, Environment, Kind, Param, Value, http};
+use crate::actions::{Action, Args, Effect, Environment, Kind, Param, Value, http};
 use crate::base::text::quoted;
 use crate::base::{Error, Result};
 use crate::project::rows::{self, Row};

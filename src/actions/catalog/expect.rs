@@ -3,7 +3,7 @@
 use super::{NAME, TARGET, TIMEOUT, done};
 use crate::actions::Handler::{Flow, Step};
 use crate::actions::args::param;
-use crate::actions::{Action, Effect, Args, Kind, Param, Value};
+use crate::actions::{Action, Args, Effect, Kind, Param, Value};
 use crate::base::{Error, Result};
 use crate::pilot::{LogPattern, States};
 use crate::screen::Target;
@@ -164,12 +164,14 @@ pub const ACTIONS: &[Action] = &[
     },
     Action {
         name: "expect_log",
-        doc: "Waits for a line of the device's log, written during this run, that has this text in it, and gives the newest. Asking again needs a further line.",
+        doc: "Waits for a line of the device's log, written during this run, that has this text in it, and gives the newest. Asking again needs a further line, unless `reuse` is true.",
         example: r#"expect_log("Signed in as");"#,
         forms: &[&[WORDING]],
-        options: &[TIMEOUT],
+        options: &[param("reuse", Kind::Bool), TIMEOUT],
         effect: Effect::Looks,
-        handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_log(&log_pattern(args)?).await) })),
+        handler: Step(|pilot, _, args| {
+            Box::pin(async move { done(pilot.expect_log(&log_pattern(args)?, args.flag("reuse")?).await) })
+        }),
     },
     Action {
         name: "expect_no_log",

@@ -5,7 +5,7 @@ use super::{TARGET, TIMEOUT, done};
 use crate::actions::Handler::{Property, Query, Step};
 use crate::actions::args::param;
 use crate::actions::kinds::DIRECTION;
-use crate::actions::{Action, Effect, Args, Kind, Param, Value};
+use crate::actions::{Action, Args, Effect, Kind, Param, Value};
 use crate::base::Result;
 use crate::pilot::{Pilot, Search, States};
 use crate::screen::choose::Purpose;

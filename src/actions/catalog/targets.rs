@@ -3,7 +3,7 @@
 use super::{NAME, TARGET, TEXT, done};
 use crate::actions::Handler::Pure;
 use crate::actions::args::param;
-use crate::actions::{Action, Effect, Args, Kind, Param, Value};
+use crate::actions::{Action, Args, Effect, Kind, Param, Value};
 use crate::base::geometry::Direction;
 use crate::base::{Error, Result};
 use crate::screen::Target;

@@ -123,9 +123,10 @@ impl Apps for Android {
         installed
     }
 
-    async fn uninstall(&self, app: &str) -> Result<()> {
+    async fn uninstall(&self, app: &str, keep_data: bool) -> Result<()> {
         self.require_installed(app).await?;
-        self.manage(&["uninstall", app], START_LIMIT, format!("Android would not uninstall {app}")).await
+        let words: &[&str] = if keep_data { &["uninstall", "-k", app] } else { &["uninstall", app] };
+        self.manage(words, START_LIMIT, format!("Android would not uninstall {app}")).await
     }
 
     async fn grant(&self, app: &str, permission: &str) -> Result<()> {

@@ -34,7 +34,10 @@ impl<'a> Checker<'a> {
     pub fn test(&mut self, script: &Rc<Script>) {
         let known = self.failures.len();
         self.module(script);
-        let does_nothing = script.ast.as_ref().map_or(script.batch.is_empty() && script.is_understood(), |ast| ast.statements().is_empty());
+        let does_nothing = script
+            .ast
+            .as_ref()
+            .map_or(script.batch.is_empty() && script.is_understood(), |ast| ast.statements().is_empty());
         if does_nothing && self.failures.len() == known {
             let defined =
                 script.ast.iter().flat_map(|ast| ast.iter_functions()).find(|function| !function.name.contains('$'));

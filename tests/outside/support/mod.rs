@@ -2,10 +2,12 @@
 
 #[cfg(unix)]
 pub mod adb;
+mod agent;
 mod hook;
 mod process;
 mod workspace;
 
+pub use agent::Agent;
 pub use hook::Hook;
 pub use process::{Ended, Launch, Running};
 pub use workspace::{PASSES, Workspace, attempts, verdicts};

@@ -56,6 +56,12 @@ impl Workspace {
         command
     }
 
+    /// Every text file below `folder`, joined.
+    pub fn all_text(&self, folder: &str) -> String {
+        let files = walkdir::WalkDir::new(self.path(folder)).into_iter().flatten();
+        files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect()
+    }
+
     /// The folders in `out`, by name.
     pub fn folders(&self, out: &str) -> Vec<PathBuf> {
         let entries = std::fs::read_dir(self.path(out)).into_iter().flatten().map(|entry| entry.unwrap().path());

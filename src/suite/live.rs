@@ -1,0 +1,158 @@
+//! A run that has no script yet: its steps come one at a time, and those that worked become one.
+
+use super::run::{Options, dry_run_verdict};
+use super::station::Station;
+use crate::actions::{Action, Args, Performer, Value};
+use crate::base::events::{Failure, Listener, Location};
+use crate::base::mask::Masker;
+use crate::base::{Cancel, Result};
+use crate::pilot::{Bounds, Pilot};
+use crate::project::Project;
+use crate::script::typed_password;
+use crate::session::folder::{RunMeta, names};
+use crate::session::{Finished, Recorder, RunSession};
+use std::path::PathBuf;
+use std::rc::Rc;
+use tokio::runtime::Runtime;
+
+const MOST_FAILURES: usize = 20;
+
+/// Script lines, as they are written down.
+#[derive(Clone, Default)]
+pub struct Draft(Vec<String>);
+
+impl Draft {
+    pub fn add(&mut self, code: &str) {
+        self.0.extend(code.lines().map(str::to_owned));
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The script, and the secrets that it needs and that had no name.
+    pub fn script(&self, masker: &Masker) -> (String, Vec<String>) {
+        masker.script(&self.0.iter().flat_map(|line| [line, "\n"]).collect::<String>())
+    }
+}
+
+pub struct Live {
+    runtime: Rc<Runtime>,
+    /// Nothing if no folder is kept.
+    session: Option<RunSession>,
+    pub performer: Performer,
+    /// What worked.
+    pub draft: Draft,
+    /// The run's own script, in which what failed or only looked is a comment.
+    transcript: Draft,
+    failures: Vec<Failure>,
+}
+
+/// Where a live run is kept, and what it is called in its report.
+pub struct Keep {
+    pub folder: PathBuf,
+    pub title: String,
+    pub command: String,
+}
+
+impl Live {
+    pub fn start(
+        station: &Station,
+        project: &Project,
+        options: &Options,
+        keep: Option<Keep>,
+        listener: Box<dyn Listener>,
+    ) -> Result<Self> {
+        let _clock = station.runtime.enter();
+        let (session, recorder) = match keep {
+            Some(Keep { folder, title, command }) => {
+                let meta = RunMeta { path: title, command, ..station.meta(names::SCRIPT) };
+                let session = RunSession::start(folder, meta, &project.root, options.masker.clone(), listener);
+                let recorder = session.recorder().clone();
+                (Some(session), recorder)
+            }
+            None => (None, Recorder::unsaved(options.masker.clone(), listener)),
+        };
+        let performer = match station.performer(project, recorder, options, Bounds::default()) {
+            Ok(performer) => performer,
+            Err(error) => {
+                session.map(|session| session.finish(vec![error.clone().into()]));
+                return Err(error);
+            }
+        };
+        let [draft, transcript] = Default::default();
+        Ok(Self { runtime: station.runtime.clone(), session, performer, draft, transcript, failures: Vec::new() })
+    }
+
+    pub fn recorder(&self) -> &Recorder {
+        &self.performer.environment.recorder
+    }
+
+    /// What ends the steps from here on.
+    pub fn obey(&mut self, cancel: Cancel) {
+        self.performer.set_bounds(Bounds { cancel, deadline: None });
+    }
+
+    fn next_line(&self, title: &str) -> Option<Location> {
+        let (line, length) = (self.transcript.len() + 1, title.chars().count());
+        Some(Location { file: names::SCRIPT.to_owned(), line, column: 1, length })
+    }
+
+    pub fn perform(&mut self, action: &Action, args: &Args) -> Result<Value> {
+        typed_password(args).inspect(|password| self.recorder().add_secret(password));
+        let title = args.title();
+        let place = self.next_line(&title);
+        let result = self.runtime.block_on(self.performer.perform(action, args, place));
+        match &result {
+            // A question changes nothing, and nobody would use its answer in a script.
+            Ok(_) if !action.is_chainable() && action.effect == crate::actions::Effect::Looks => self.note(&title),
+            Ok(_) => self
+                .write(&(title.strip_prefix("find_text").map_or(title.clone(), |rest| format!("expect{rest}")) + ";")),
+            Err(_) => self.note(&format!("failed: {}", args.discreet_title().unwrap_or(title))),
+        }
+        self.outcome(result)
+    }
+
+    /// A step that only looks, and so is no part of the script.
+    pub fn look<T>(&mut self, title: &str, work: impl AsyncFnOnce(&mut Pilot) -> Result<T>) -> Result<T> {
+        let place = self.next_line(title);
+        let result = self.runtime.block_on(self.performer.look(title, place, work));
+        self.note(title);
+        self.outcome(result)
+    }
+
+    /// Adds code that has been run some other way.
+    pub fn write(&mut self, code: &str) {
+        self.draft.add(code);
+        self.transcript.add(code);
+    }
+
+    fn note(&mut self, text: &str) {
+        self.transcript.add(&format!("// {}", text.replace('\n', " ")));
+    }
+
+    fn outcome<T>(&mut self, result: Result<T, Box<Failure>>) -> Result<T> {
+        result.map_err(|failure| {
+            self.failures.extend((self.failures.len() < MOST_FAILURES).then(|| (*failure).clone()));
+            failure.error
+        })
+    }
+
+    /// It has passed only if no step failed.
+    pub fn finish(mut self) -> Option<Finished> {
+        let _clock = self.runtime.enter();
+        self.performer.set_bounds(Bounds::default());
+        if self.failures.is_empty() && self.session.is_some() {
+            self.failures.extend(self.runtime.block_on(self.performer.conclude()).err().map(|failure| *failure));
+        }
+        self.runtime.block_on(self.performer.pilot.stop());
+        let mut session = self.session?;
+        session.recorder().save_script(&self.transcript.script(session.recorder().masker()).0);
+        session.meta().apps = self.performer.pilot.versions().clone();
+        Some(session.finish(dry_run_verdict(&self.performer.environment.caller, self.failures)))
+    }
+}
