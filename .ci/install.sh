@@ -15,6 +15,10 @@ DEBIAN_FRONTEND=noninteractive "${apt[@]}" install -y --no-install-recommends --
 [[ -x target/tools/python/bin/pip ]] || python3 -m venv target/tools/python
 target/tools/python/bin/pip install --quiet --disable-pip-version-check -r .ci/requirements.txt
 
+# Only for the OCR models in it.
+[[ -d target/tools/ocr/rapidocr ]] ||
+    target/tools/python/bin/pip install --quiet --disable-pip-version-check --no-deps --target target/tools/ocr rapidocr==3.10.0
+
 if [[ ! -x target/tools/actionlint/bin/actionlint ]]; then
     micromamba create --quiet --yes --prefix "$PWD/target/tools/actionlint" --override-channels -c conda-forge actionlint
 fi

@@ -5,6 +5,7 @@ use super::{Action, Kind, Value};
 use crate::base::mask::MASK;
 use crate::base::text::{count, offer};
 use crate::base::{Error, Result};
+use crate::screen::Target;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Param {
@@ -71,6 +72,13 @@ impl Action {
         self.bind(values)
     }
 
+    /// The call as a statement of a script that repeats it. A question changes nothing, and is left out.
+    pub fn replay_of(&self, args: &Args) -> Option<String> {
+        let title = args.title();
+        let title = title.strip_prefix("find_text").map_or(title.clone(), |rest| format!("expect{rest}"));
+        (self.is_chainable() || self.effect != super::Effect::Looks).then(|| title + ";")
+    }
+
     fn option(&self, key: &str) -> Result<Param> {
         let names: Vec<_> = self.options.iter().map(|option| option.name).collect();
         let option = self.options.iter().find(|option| option.name == key).copied();
@@ -133,6 +141,12 @@ impl Args {
 
     pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
         self.optional(name)?.ok_or_else(|| Error::usage(format!("{} needs its {name}", self.action)))
+    }
+
+    /// The targets that it names.
+    pub fn targets(&self) -> impl Iterator<Item = Target> {
+        let values = self.all().filter(|(param, _)| matches!(param.kind, Kind::Target | Kind::Area | Kind::Place));
+        values.filter_map(|(_, value)| Target::from_value(value)?.ok())
     }
 
     /// An option that is false unless it is given.

@@ -17,6 +17,7 @@ pub struct Environment {
     pub params: BTreeMap<String, String>,
     pub recorder: Recorder,
     pub caller: Caller,
+    pub updates_baselines: bool,
     pub(super) bounds: crate::pilot::Bounds,
     accounts: Accounts,
     leases: RefCell<BTreeMap<String, (usize, Row)>>,
@@ -53,7 +54,16 @@ impl Environment {
         accounts: Accounts,
         caller: Caller,
     ) -> Self {
-        Self { project, params, recorder, caller, bounds: Default::default(), accounts, leases: RefCell::default() }
+        Self {
+            project,
+            params,
+            recorder,
+            caller,
+            updates_baselines: false,
+            bounds: Default::default(),
+            accounts,
+            leases: RefCell::default(),
+        }
     }
 
     /// The app that an action means: the one it names, or else the project's.

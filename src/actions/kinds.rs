@@ -14,6 +14,8 @@ pub enum Kind {
     Target,
     /// A target, or a region of the screen.
     Area,
+    /// One area, or a list of them.
+    Areas,
     /// A target, or `[x, y]`.
     Place,
     Text,
@@ -47,6 +49,7 @@ impl Kind {
     pub fn wanted(self) -> String {
         match self {
             Self::Target | Self::Area => "a label or another target",
+            Self::Areas => "a target, a region, or a list of those",
             Self::Place => "a target or [x, y]",
             Self::Text | Self::Typed => "text",
             Self::Wording => "text, containing(…) or matching(…)",
@@ -84,6 +87,10 @@ impl Kind {
             | (Self::Area, Value::Region(_))
             | (Self::Map, Value::Map(_))
             | (Self::Block, Value::Block) => Ok(true),
+            (Self::Areas, Value::List(areas)) => {
+                areas.iter().try_fold(true, |all, area| Ok(all && Self::Area.accepts(area)?))
+            }
+            (Self::Areas, _) => Self::Area.accepts(value),
             (Self::Wording, Value::Text(_)) => Ok(true),
             (Self::Wording, Value::Target(target)) => Ok(target.is_wording()),
             (Self::Place, Value::List(pair)) if pair.iter().any(|part| matches!(part, Value::Unknown)) => Ok(true),

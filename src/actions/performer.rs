@@ -15,6 +15,8 @@ pub struct Performer {
     groups: Vec<StepId>,
     performed: u32,
     last_source: Option<Location>,
+    /// If set, it gets a line for each step that worked and that a replay needs.
+    pub replay: Option<Vec<String>>,
 }
 
 /// How a step is announced.
@@ -41,7 +43,8 @@ async fn rehearse(pilot: &mut Pilot, action: &Action, args: &Args) -> Result<Val
 
 impl Performer {
     pub fn new(pilot: Pilot, environment: Environment, bounds: Bounds) -> Self {
-        let mut performer = Self { pilot, environment, groups: Vec::new(), performed: 0, last_source: None };
+        let mut performer =
+            Self { pilot, environment, groups: Vec::new(), performed: 0, last_source: None, replay: None };
         performer.set_bounds(bounds);
         performer
     }
@@ -84,12 +87,17 @@ impl Performer {
                 };
                 let work = async |pilot: &mut Pilot, environment: &Environment| {
                     environment.caller.permits(action.name, action.effect)?;
+                    args.targets().try_for_each(|target| pilot.look_for(&target, &|name| environment.file(name)))?;
                     match environment.caller.is_dry_run() && action.effect != Effect::Looks {
                         true => rehearse(pilot, action, args).await,
                         false => run(pilot, environment, args).await,
                     }
                 };
-                return self.step(heading, source, work).await;
+                let result = self.step(heading, source, work).await;
+                self.replay
+                    .iter_mut()
+                    .for_each(|lines| lines.extend(action.replay_of(args).filter(|_| result.is_ok())));
+                return result;
             }
         };
         value.map_err(|error| Box::new(Failure::at(source, error)))

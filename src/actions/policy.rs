@@ -4,6 +4,7 @@ use crate::base::text::quoted;
 use crate::base::{Code, Error, Result};
 use crate::project::Project;
 use crate::screen::choose::Purpose;
+use crate::screen::target::RESOURCE;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +21,7 @@ pub enum Effect {
 /// Something that a user's own script may do, and an agent only when it is allowed to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Power {
-    /// Any command on the device, which includes all the others
+    /// Any command on the device. With it an agent can do anything
     Shell,
     /// Removing apps
     Uninstall,
@@ -89,6 +90,7 @@ impl Caller {
     pub fn file(&self, project: &Project, name: &str) -> Result<PathBuf> {
         match self {
             Self::Person if Path::new(name).exists() => Ok(name.into()),
+            _ if name.starts_with(RESOURCE) => project.resource(name),
             _ => self.unless_hidden(project, name).and_then(|_| project.file(name)),
         }
     }
@@ -101,12 +103,19 @@ impl Caller {
         if matches!(self, Self::Person) {
             return Ok(name.into());
         }
+        self.may_write(name)?;
         let file = self.unless_hidden(project, name)?;
-        match file.exists() {
-            true => self.permits(&format!("Overwriting {name}"), Effect::Needs(Power::Delete)),
-            false => self.permits(&format!("Writing {name}"), Effect::Changes),
-        }?;
+        if file.exists() {
+            self.permits(&format!("Overwriting {name}"), Effect::Needs(Power::Delete))?;
+        }
         Ok(file)
+    }
+
+    pub fn may_write(&self, name: &str) -> Result<()> {
+        if self.is_dry_run() {
+            return Err(Error::new(Code::Refused, format!("{name} is left as it is, because this is a dry run")));
+        }
+        self.permits(&format!("Writing {name}"), Effect::Changes)
     }
 
     /// `.env` and `.git` hold secrets.

@@ -145,6 +145,13 @@ pub enum Event {
         step: StepId,
         file: String,
     },
+    /// A step's shot was compared with another picture. Both files are small copies.
+    Compared {
+        step: StepId,
+        expected: String,
+        changes: String,
+        regions: Vec<Rect>,
+    },
     Printed {
         text: String,
     },

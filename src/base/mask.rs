@@ -12,7 +12,8 @@ use std::sync::{Arc, Mutex};
 pub const MASK: &str = "••••••";
 
 /// JSON keys whose values are tapline's own words. A password such as `pass` must not damage `passed`.
-const STRUCTURAL_KEYS: [&str; 9] = ["event", "status", "code", "kind", "flags", "action", "started", "file", "path"];
+const STRUCTURAL_KEYS: [&str; 11] =
+    ["expected", "changes", "event", "status", "code", "kind", "flags", "action", "started", "file", "path"];
 
 const URL_RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 

@@ -29,7 +29,7 @@ pub fn summary() -> String {
             "Apps" => Some("app"),
             _ => None,
         };
-        let own = actions.iter().filter(|action| action.stands_alone()).map(|action| action.name.replace('_', "-"));
+        let own = actions.iter().filter(|action| words::is_command(action)).map(|action| action.name.replace('_', "-"));
         let (mut heading, mut used) = (group, HELP_WIDTH);
         for name in hons.map(str::to_owned).into_iter().chain(own) {
             if used + name.len() >= HELP_WIDTH {
@@ -69,7 +69,7 @@ pub fn perform(name: &str, matches: &ArgMatches) -> Result<Answer> {
             let verb = if action.name == "expect" { "found" } else { "gone" };
             format!(
                 "{verb} {} ({}ms)",
-                target.words().map_or_else(|| target.to_string(), str::to_owned),
+                target.matcher.words().map_or_else(|| target.to_string(), str::to_owned),
                 began.elapsed().as_millis()
             )
         }

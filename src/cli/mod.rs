@@ -15,6 +15,7 @@ mod run;
 mod screen;
 mod signals;
 mod terminal;
+mod vision;
 
 use crate::actions::reference;
 use crate::base::{Code, Error, Result};
@@ -59,6 +60,12 @@ enum Command {
     Mcp(mcp::ServeArguments),
     /// Call one of the MCP tools
     Call(mcp::CallArguments),
+    /// Keep the pictures that scripts look for
+    #[command(subcommand)]
+    Res(vision::ResCommand),
+    /// Get what is not built in
+    #[command(subcommand)]
+    Setup(vision::SetupCommand),
     /// List every function that scripts can use
     Reference,
     /// Print the completions for a shell
@@ -102,6 +109,8 @@ fn dispatch(command: Command, output: Output) -> Result<Answer> {
         Command::Merge(arguments) => reports::merge(&arguments, output),
         Command::Mcp(arguments) => mcp::serve(&arguments),
         Command::Call(arguments) => mcp::call(&arguments),
+        Command::Res(command) => vision::res(command),
+        Command::Setup(command) => vision::setup(&command),
         Command::Reference => Ok(Answer::text(reference::markdown().trim_end())),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -65,6 +65,9 @@ pub struct Arguments {
     /// Whose folders to keep
     #[arg(long, env = "TAPLINE_KEEP", value_enum, default_value = "all")]
     keep: Keep,
+    /// Write the baselines of expect_screen that are missing or differ
+    #[arg(long)]
+    update_baselines: bool,
     /// Take no picture for each step
     #[arg(long, env = "TAPLINE_NO_PICTURES", value_parser = clap::builder::FalseyValueParser::new())]
     no_pictures: bool,
@@ -169,6 +172,7 @@ impl Arguments {
                 .map_or_else(Accounts::default, |shard| Accounts::for_shard(shard.number - 1, shard.count)),
             cancel: signals::next_interruption(),
             caller: Caller::Script,
+            updates_baselines: self.update_baselines,
         }
     }
 

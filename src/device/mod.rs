@@ -48,7 +48,10 @@ pub enum Delivery {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureSize {
+    /// Every pixel as it is.
     Full,
+    /// At full size, and compressed a little if that is quicker.
+    Sharp,
     /// A driver that can scale cheaply need give no more than this longest side.
     Within(u16),
 }

@@ -141,16 +141,6 @@ impl Desk {
         Ok(self.live.as_mut().expect("it was started above"))
     }
 
-    /// After something other than the live run has driven the device.
-    pub fn catch_up_with(&mut self, code: Option<&str>) {
-        self.live.iter_mut().for_each(|live| live.performer.pilot.forget_screen());
-        match (&mut self.live, code) {
-            (Some(live), Some(code)) => live.write(code),
-            (None, Some(code)) => self.carried.add(code),
-            (_, None) => {}
-        }
-    }
-
     pub fn perform(&mut self, action: &str, values: Vec<(&str, Value)>) -> Result<Value> {
         let action = catalog::function(action).expect("tools name only actions of the catalog");
         let args = action.bind_named(values)?;
@@ -165,7 +155,7 @@ impl Desk {
 
     pub fn remember_numbers(&mut self, screen: Arc<Screen>) -> Result<()> {
         if let Some(file) = self.numbered_file() {
-            folder::write(&file, self.settings.options.masker.apply(saved::to_json(&screen)).to_string())?;
+            folder::write(&file, saved::to_json(&screen).to_string())?;
         }
         self.numbered = Some(screen);
         Ok(())
@@ -176,6 +166,7 @@ impl Desk {
         let left = || saved::from_json(&read_file(&self.numbered_file()?, 32).ok()?).ok().map(Arc::new);
         let earlier = self.numbered.clone().or_else(left);
         let earlier = earlier.ok_or_else(|| Error::usage("No elements have been numbered yet").hint(READ_AGAIN))?;
+        let masker = self.settings.options.masker.clone();
         self.live()?.look(&format!("Find element {index} again"), async |pilot| {
             let elements = pilot.scene(&earlier).elements();
             let element = elements.iter().find(|element| element.index == index).ok_or_else(|| {
@@ -188,7 +179,7 @@ impl Desk {
                     element.role.name()
                 )));
             }
-            let screen = pilot.settled_screen().await?;
+            let screen = pilot.settled_screen().await?.masked(&masker);
             pilot.scene(&screen).recognise(pilot.scene(&earlier), element.node, purpose).ok_or_else(|| {
                 let what = format!("Element {index}, {}, is gone or the page has changed", quoted(&element.label));
                 Error::new(Code::NotFound, what).hint(format!("Nothing was touched. {READ_AGAIN}"))

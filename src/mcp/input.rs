@@ -78,7 +78,8 @@ impl Field {
         if self.kind.accepts(&value)? {
             return Ok(Some(value));
         }
-        let given = if self.kind == Kind::Typed { "is not".to_owned() } else { format!("is {}", value.described()) };
+        let given =
+            if self.kind == Kind::Typed { "is not in quotes".to_owned() } else { format!("is {}", value.described()) };
         Err(Error::usage(format!("{} must be {}, but {}", self.name, self.kind.wanted(), shortened(&given, 80))))
     }
 }

@@ -175,19 +175,22 @@ impl Camera {
         }
     }
 
-    /// Keeps a picture at full size under `file`, and as the step's own.
-    pub fn keep_named(&mut self, step: Option<StepId>, picture: Picture, file: String) {
-        let subjects = self.take_over_draft(&picture.screen).into_iter().chain(step.map(|step| Subject {
-            step,
-            target: None,
-            mark: None,
-        }));
-        let subjects: Vec<_> = subjects.collect();
+    /// Keeps a picture that the step has taken itself as its own, and under `file` at full size.
+    pub fn keep_taken(
+        &mut self,
+        step: Option<StepId>,
+        picture: Picture,
+        file: Option<String>,
+        mark: Option<Rect>,
+    ) -> ShotId {
+        let own = step.map(|step| Subject { step, target: None, mark });
+        let subjects: Vec<_> = self.take_over_draft(&picture.screen).into_iter().chain(own).collect();
         let shot = self.recorder.save_tree(picture.screen.clone());
         self.announce(shot, subjects);
         (self.current, self.last_subject) = (Some((picture.screen.clone(), shot)), step);
-        step.into_iter().for_each(|step| self.recorder.emit(Event::Attached { step, file: file.clone() }));
-        self.recorder.save_picture(shot, picture, Some(file));
+        step.into_iter().zip(file.clone()).for_each(|(step, file)| self.recorder.emit(Event::Attached { step, file }));
+        self.recorder.save_picture(shot, picture, file);
+        shot
     }
 
     /// Returns once a touch can no longer get into the pictures of earlier steps.

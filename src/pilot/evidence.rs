@@ -2,24 +2,38 @@
 
 use super::Pilot;
 use super::camera::Subject;
+use crate::base::geometry::Rect;
 use crate::base::{Error, Result};
 use crate::device::PictureSize;
 use crate::screen::{NodeId, Screen, Target};
 use crate::session::{Picture, secret_areas};
 use crate::vision::{marks, picture};
-use image::RgbImage;
+use image::{DynamicImage, RgbImage};
 use std::sync::Arc;
+
+const UNBLANKABLE: &str = "A picture is left out, because with no UI tree a secret in it could not be blanked.";
 
 impl Pilot {
     /// Keeps `screen` as this step's evidence. With `target`, a calmer screen that also shows it may stand in.
     pub(super) fn witness(&mut self, screen: &Arc<Screen>, target: Option<&Target>, node: Option<NodeId>) {
-        let subject = self.step.id.map(|step| Subject {
-            step,
-            target: target.cloned(),
-            mark: node.map(|node| screen[node].showing()),
-        });
-        let is_current = self.memory.sight.as_ref().is_some_and(|sight| Arc::ptr_eq(&sight.screen, screen));
-        self.camera.witness(subject, screen, self.memory.still_since().filter(|_| is_current));
+        self.witness_area(screen, target, node.map(|node| screen[node].showing()));
+    }
+
+    pub(super) fn witness_area(&mut self, screen: &Arc<Screen>, target: Option<&Target>, mark: Option<Rect>) {
+        let sight = self.memory.sight.as_ref().filter(|sight| Arc::ptr_eq(&sight.screen, screen));
+        match sight.and_then(|sight| sight.frame.as_ref()).filter(|_| self.settings.pictures) {
+            Some(frame) if !frame.has_tree && !self.recorder.masker().is_empty() => self.recorder.note(UNBLANKABLE),
+            // The tree of a canvas never changes, so only the picture that was searched shows what the step saw.
+            Some(frame) => {
+                let picture =
+                    Picture { bytes: frame.bytes.clone(), screen: screen.clone(), may_have_moved: !screen.settled };
+                self.camera.keep_taken(self.step.id, picture, None, mark);
+            }
+            None => {
+                let subject = self.step.id.map(|step| Subject { step, target: target.cloned(), mark });
+                self.camera.witness(subject, screen, sight.and(self.memory.still_since()));
+            }
+        }
     }
 
     /// As [`Self::witness`], for a step that may have no tree.
@@ -30,9 +44,7 @@ impl Pilot {
                 let blank = Screen::new(self.driver.size().await?, Vec::new())?;
                 self.witness(&Arc::new(blank), None, None);
             }
-            None => self
-                .recorder
-                .note("A picture is left out, because with no UI tree a secret in it could not be blanked."),
+            None => self.recorder.note(UNBLANKABLE),
         }
         Ok(())
     }
@@ -53,7 +65,7 @@ impl Pilot {
     pub async fn portrait(&mut self, name: Option<&str>) -> Result<(RgbImage, Arc<Screen>)> {
         let taken = self.photograph().await?;
         let (mut image, screen) = (picture::decode_screen(&taken.bytes)?.into_rgb8(), taken.screen.clone());
-        self.blank_secrets(&mut image, &screen);
+        marks::blank(&mut image, screen.size, &self.secret_areas(&screen));
         match name {
             Some(name) => _ = self.keep_named(name, taken),
             None => self.witness(&screen, None, None),
@@ -61,12 +73,22 @@ impl Pilot {
         Ok((image, screen))
     }
 
-    pub(super) fn blank_secrets(&self, image: &mut RgbImage, screen: &Screen) {
-        let behind = screen.dialog().and_then(|_| self.memory.last_where(|earlier| earlier.dialog().is_none()));
-        marks::blank(image, screen.size, &secret_areas(self.recorder.masker(), screen, behind));
+    pub async fn cut_out(&mut self, area: Rect) -> Result<DynamicImage> {
+        let (image, screen) = self.portrait(None).await?;
+        if area.is_empty() || !screen.size.rect().encloses(area) {
+            return Err(Error::usage(format!("The box {area} is not on the screen, which is {}", screen.size)));
+        }
+        let [left, top, width, height] = [area.left, area.top, area.width(), area.height()]
+            .map(|length| (i64::from(length) * i64::from(image.width()) / i64::from(screen.size.width)) as u32);
+        Ok(DynamicImage::from(image).crop_imm(left, top, width, height))
     }
 
-    async fn photograph(&mut self) -> Result<Picture> {
+    pub(super) fn secret_areas(&self, screen: &Screen) -> Vec<Rect> {
+        let behind = screen.dialog().and_then(|_| self.memory.last_where(|earlier| earlier.dialog().is_none()));
+        secret_areas(self.recorder.masker(), screen, behind)
+    }
+
+    pub(super) async fn photograph(&mut self) -> Result<Picture> {
         let screen = match self.calm().await? {
             Some(screen) => screen,
             None if self.recorder.masker().is_empty() => Arc::new(Screen::new(self.driver.size().await?, Vec::new())?),
@@ -76,9 +98,9 @@ impl Pilot {
         Ok(Picture { bytes, screen, may_have_moved: false })
     }
 
-    fn keep_named(&mut self, name: &str, picture: Picture) -> String {
+    pub(super) fn keep_named(&mut self, name: &str, picture: Picture) -> String {
         let file = self.recorder.screenshot_file(name);
-        self.camera.keep_named(self.step.id, picture, file.clone());
+        self.camera.keep_taken(self.step.id, picture, Some(file.clone()), None);
         file
     }
 

@@ -176,7 +176,8 @@ impl Pilot {
                     format!("Could not tell whether {target} is gone: a dialog still hid the page"),
                 ));
             }
-            match (&target.matcher, seen_in_dialog.get()) {
+            let wording = if let Matcher::Ocr(wording) = &target.matcher { wording } else { &target.matcher };
+            match (wording, seen_in_dialog.get()) {
                 (Matcher::Label(label), None) if target.narrowings.is_empty() => {
                     scene.text_holding(label).map_or(Ok(None), |text| {
                         let error = Error::new(
@@ -195,6 +196,12 @@ impl Pilot {
         };
         let seen = self.until(&Wait::new(Need::Absence, self.timeout()), None, &test).await?;
         self.witness(&seen.screen, None, None);
+        let is_mostly_blind =
+            || seen.screen.blind_regions().iter().any(|region| region.area() * 2 > seen.screen.size.rect().area());
+        if seen_in_dialog.get().is_none() && self.lacks_ocr_for(&seen.screen) && is_mostly_blind() {
+            let unknown = Error::unreadable(format!("Could not tell whether {target} is on the screen"));
+            return Err(unknown.hints(self.visual_hints(&seen.screen, target).0));
+        }
         self.step.activity.remarks.extend(seen_in_dialog.get().is_none().then(|| "never seen".to_owned()));
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What the pilot remembers of the screen, and whether a read can be trusted after a touch.
 
 use super::GRACE;
+use super::eyes::Frame;
 use crate::screen::{Flags, NodeId, Screen};
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
@@ -18,6 +19,8 @@ const FRESH_IF_SETTLED: Duration = Duration::from_millis(250);
 #[derive(Clone)]
 pub struct Sight {
     pub screen: Arc<Screen>,
+    /// The picture that was searched with this read.
+    pub frame: Option<Arc<Frame>>,
     pub started: Instant,
     pub ended: Instant,
 }
@@ -28,6 +31,7 @@ pub struct Reaction {
     pub ended: Instant,
     /// The screen that was touched, if it was read.
     pub before: Option<Arc<Screen>>,
+    pub frame: Option<Arc<Frame>>,
     control: Option<NodeId>,
     /// The app that a launch brings to the front.
     app: Option<String>,
@@ -91,12 +95,13 @@ impl Memory {
 
     /// `control` is a node of the last read.
     pub fn touched(&mut self, began: Instant, control: Option<NodeId>) {
-        let before = self.sight.take().map(|sight| sight.screen);
+        let (before, frame) = self.sight.take().map(|sight| (sight.screen, sight.frame)).unzip();
         self.previous = None;
         self.reaction = Some(Reaction {
             began,
             ended: Instant::now(),
             before,
+            frame: frame.flatten(),
             control,
             app: None,
             is_touch: true,
@@ -139,6 +144,11 @@ impl Memory {
 }
 
 impl Reaction {
+    /// The same screen with other sightings, among which the control has lost its number.
+    pub fn revise(&mut self, before: Screen) {
+        (self.before, self.control) = (Some(Arc::new(before)), None);
+    }
+
     fn shows_in(&self, screen: &Screen) -> bool {
         let Some(before) = &self.before else { return self.app.as_deref() == Some(screen.package()) };
         let value_changed = |control: NodeId| {

@@ -76,7 +76,8 @@ impl Pilot {
     /// Takes the failure's picture, and says what was awaited and what was there instead.
     pub(super) async fn explain(&mut self, missed: Missed, target: Option<(&Target, Purpose)>) -> Error {
         let Missed { miss, screen, timeout, screen_changed } = missed;
-        self.witness(&screen, None, miss.node());
+        let nearest = target.and_then(|(target, _)| self.visual_hints(&screen, target).1);
+        self.witness_area(&screen, None, miss.node().map(|node| screen[node].showing()).or(nearest));
         let within = if self.driver.is_frozen() { String::new() } else { format!(" within {}", duration(timeout)) };
         let mut error = match (miss, target) {
             (Miss::Unmet { error, .. }, _) if self.driver.is_frozen() => error,
@@ -118,6 +119,12 @@ impl Pilot {
         match miss {
             Miss::Choice(NoChoice::Absent) => Error::new(Code::NotFound, format!("Could not find {target}{within}"))
                 .hints(self.absence_hints(screen, target)),
+            Miss::Choice(NoChoice::WrongKind(node))
+                if purpose == Purpose::Fill && screen[*node].is(crate::screen::Flags::SIGHTED) =>
+            {
+                Error::new(Code::NotFound, format!("Found {target}, but the UI tree has no field there to read back"))
+                    .hint(format!("Write tap({target}); and then type_text(\"…\", #{{verify: false}});"))
+            }
             Miss::Choice(NoChoice::WrongKind(_)) => {
                 let kind = if purpose == Purpose::Switch { "switch" } else { "field" };
                 let others =
@@ -163,6 +170,7 @@ impl Pilot {
     pub(super) fn absence_hints(&self, screen: &Screen, target: &Target) -> Vec<String> {
         let scene = self.scene(screen);
         let mut hints = scene.near_misses(target, &|offered| self.call_with(offered));
+        hints.extend(self.visual_hints(screen, target).0);
         if hints.is_empty() && screen.dialog().is_none() {
             hints.extend(
                 Some(scene.gist()).filter(|gist| !gist.is_empty()).map(|gist| format!("It began with {gist}.")),

@@ -2,8 +2,10 @@
 
 mod apps;
 mod camera;
+mod compare;
 mod evidence;
 mod expect;
+mod eyes;
 mod fields;
 mod gestures;
 mod log_watch;
@@ -14,6 +16,7 @@ mod scroll;
 mod trust;
 mod watch;
 
+pub use compare::Ignored;
 pub use expect::{LogPattern, States, text_of};
 pub use gestures::Place;
 pub use reach::Ready;
@@ -23,12 +26,15 @@ use crate::base::events::{Activity, StepId, Waited};
 use crate::base::{Cancel, Code, Error, Result};
 use crate::device::Driver;
 use crate::screen::matching::{Scene, Typed};
+use crate::screen::target::Matcher;
 use crate::screen::{Screen, Target};
 use crate::session::Recorder;
+use crate::vision::ocr::Models;
 use camera::Camera;
 use log_watch::LogWatch;
 use memory::Memory;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::Instant;
@@ -42,11 +48,13 @@ pub struct Settings {
     pub timeout: Duration,
     pub pictures: bool,
     pub log: bool,
+    /// The folder of the OCR models.
+    pub models: PathBuf,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(10), pictures: true, log: true }
+        Self { timeout: Duration::from_secs(10), pictures: true, log: true, models: Models::usual_folder() }
     }
 }
 
@@ -57,6 +65,8 @@ pub struct Pilot {
     log: LogWatch,
     camera: Camera,
     memory: Memory,
+    eyes: eyes::Eyes,
+    checkpoints: BTreeMap<String, compare::Checkpoint>,
     typed: Typed,
     /// The field that each target meant when it was filled, since its label may be gone by now.
     held: BTreeMap<String, fields::Held>,
@@ -74,6 +84,11 @@ struct Step {
     activity: Activity,
     /// Whether it is known if the text to type is a password.
     has_seen_the_field: bool,
+    /// Every part of its targets.
+    sought: Vec<Matcher>,
+    /// Whether they were looked for in the picture before the last touch, and whether there was no such picture.
+    has_looked_back: bool,
+    may_have_been_there: bool,
 }
 
 /// What ends a step from outside.
@@ -128,6 +143,8 @@ impl Pilot {
             log,
             camera,
             memory: Memory::default(),
+            eyes: eyes::Eyes::default(),
+            checkpoints: BTreeMap::new(),
             typed: Typed::default(),
             held: BTreeMap::new(),
             versions: BTreeMap::new(),

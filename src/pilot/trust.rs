@@ -5,7 +5,7 @@ use super::miss::Miss;
 use super::watch::{Need, Test, Wait};
 use super::{GRACE, Pilot};
 use crate::base::geometry::Rect;
-use crate::screen::{NodeId, Screen};
+use crate::screen::{Flags, NodeId, Screen};
 use std::time::Duration;
 use tokio::time::Instant;
 
@@ -31,8 +31,10 @@ impl Pilot {
             return None;
         }
         let reaction = self.memory.reaction.as_ref();
-        let was_there = reaction
-            .is_some_and(|reaction| reaction.before.as_ref().is_none_or(|before| test(self.scene(before)).is_ok()));
+        let was_there = reaction.is_some_and(|reaction| {
+            self.step.may_have_been_there
+                || reaction.before.as_ref().is_none_or(|before| test(self.scene(before)).is_ok())
+        });
         let in_grace = reaction.filter(|reaction| sight.started < reaction.ended + GRACE);
         let unreacted = in_grace.is_some_and(|reaction| match wait.need {
             Need::Absence => was_there,
@@ -48,8 +50,15 @@ impl Pilot {
             return Some(Miss::KeyboardDue);
         }
         let previous = self.memory.previous.as_ref().map(|previous| &*previous.screen);
+        let is_sighted = node.is_some_and(|node| sight.screen[node].is(Flags::SIGHTED));
         let stands_still =
-            || previous.is_some_and(|previous| self.spot(test, previous) == Some(spot_of(&sight.screen, node)));
+            || match (previous.and_then(|previous| self.spot(test, previous)), spot_of(&sight.screen, node)) {
+                // Things in games bob, and a box in a picture is not exact.
+                (Some((Some(then), _)), (Some(now), _)) if is_sighted => {
+                    then.centre().distance(now.centre()) * 12.0 <= now.width().min(now.height()).into()
+                }
+                (then, now) => then == Some(now),
+            };
         let page_rests = || previous.is_some_and(|previous| is_mostly_still(previous, &sight.screen));
         let just_touched = reaction.is_some_and(|reaction| sight.started < reaction.ended + LONGEST_MOTION);
         let is_still = match wait.need {
@@ -74,6 +83,9 @@ impl Pilot {
     /// is followed until it has all but stopped, so that the next read is likely to be the last.
     pub(super) async fn stands_still(&mut self, wait: &Wait, sight: &Sight, node: Option<NodeId>) -> bool {
         let screen = &sight.screen;
+        if sight.frame.is_some() {
+            return false;
+        }
         // For the page as a whole, one of its labels stands in.
         let labels: Vec<_> = screen.showing().filter(|id| !screen[*id].label().is_empty()).collect();
         let own = node.filter(|node| wait.need != Need::Calm || !screen[*node].is_list());

@@ -7,6 +7,7 @@ use super::{GRACE, Pilot};
 use crate::base::{Code, Error, Result};
 use crate::screen::choose::Purpose;
 use crate::screen::matching::Scene;
+use crate::screen::target::Matcher;
 use crate::screen::{NodeId, Screen, Target};
 use std::sync::Arc;
 use std::time::Duration;
@@ -68,7 +69,7 @@ impl Pilot {
     pub(super) async fn watch(&mut self, wait: &Wait, test: Test<'_>) -> Result<Result<Seen, Missed>> {
         let (began, mut changes) = (Instant::now(), self.driver.changes());
         let (mut first, mut missed, mut failures) = (None::<Arc<Screen>>, None::<Missed>, 0);
-        let mut remembered = self.memory.fresh_sight();
+        let mut remembered = self.memory.fresh_sight().filter(|sight| !self.needs_picture(&sight.screen));
         let mut since = began;
         // A brief wait inside a step still has the whole step's time to get one good read.
         let reads_until =
@@ -171,17 +172,12 @@ impl Pilot {
             sleep_until(due).await;
         }
         let started = Instant::now();
-        if with_picture {
+        if with_picture && !self.step.sought.iter().any(Matcher::is_visual) {
             let read_time = self.memory.last_read.filter(|(_, settled)| *settled == Some(true)).map(|(time, _)| time);
             self.camera.prepare(read_time.unwrap_or_default());
         }
-        let screen = self.driver.read().await;
-        self.memory.last_read = Some((started.elapsed(), screen.as_ref().ok().map(|screen| screen.settled)));
-        let sight = Sight {
-            screen: Arc::new(screen.inspect_err(|_| self.memory.forget_sight())?),
-            started,
-            ended: Instant::now(),
-        };
+        let (screen, frame) = self.read_with_eyes().await.inspect_err(|_| self.memory.forget_sight())?;
+        let sight = Sight { screen: Arc::new(screen), frame, started, ended: Instant::now() };
         self.memory.see(sight.clone());
         Ok(sight)
     }
@@ -191,13 +187,13 @@ impl Pilot {
         Ok(self.until(&Wait::new(Need::Calm, self.timeout()), None, &|_| Ok(None)).await?.screen)
     }
 
-    /// As [`Self::settled_screen`], with its activity's name, and kept as the step's evidence.
+    /// As [`Self::settled_screen`], masked, with its activity's name, and kept as the step's evidence.
     pub async fn named_screen(&mut self) -> Result<Arc<Screen>> {
         let screen = self.settled_screen().await;
         self.pass_on_notes();
         let screen = screen?;
         self.witness(&screen, None, None);
-        let mut screen = Arc::unwrap_or_clone(screen);
+        let mut screen = screen.masked(self.recorder.masker());
         screen.activity = self.name_of(&screen).await;
         Ok(Arc::new(screen))
     }

@@ -2,6 +2,7 @@
 
 mod config;
 mod dotenv;
+pub mod resources;
 pub mod rows;
 
 pub use config::Config;
@@ -82,10 +83,16 @@ impl Project {
         )
     }
 
+    /// Every name and value of `.env`.
+    pub fn saved_secrets(&self) -> Result<impl Iterator<Item = (String, String)>> {
+        let file = self.root.join(".env");
+        Ok(if file.is_file() { dotenv::load(&file)? } else { Default::default() }.into_iter())
+    }
+
     /// From `.env`.
     pub fn saved_secret(&self, name: &str) -> Result<String> {
         let file = self.root.join(".env");
-        let values = if file.is_file() { dotenv::load(&file)? } else { Default::default() };
+        let values: std::collections::BTreeMap<_, _> = self.saved_secrets()?.collect();
         values.get(name).filter(|value| !value.is_empty()).cloned().ok_or_else(|| {
             let similar = nearest(name, values.keys().map(String::as_str)).filter(|similar| *similar != name);
             Error::usage(format!("The secret {name} is not set, or is empty"))

@@ -82,7 +82,7 @@ impl Transcript {
             }
             Event::Printed { text } => Some(format!("{indent}{DIM}»{DIM:#} {}", each_line(text))),
             Event::Note { text } => Some(format!("{indent}{WARNING}! {}{WARNING:#}", each_line(text))),
-            Event::Shot { .. } | Event::Attached { .. } => None,
+            Event::Shot { .. } | Event::Attached { .. } | Event::Compared { .. } => None,
         }
     }
 }

@@ -10,8 +10,7 @@ use unicode_width::UnicodeWidthStr;
 const TARGET_COLUMN: usize = 40;
 
 pub fn listing(screen: &Screen, items: &[Item]) -> String {
-    let heading =
-        format!("{BOLD}{}{BOLD:#} {DIM}{}x{}{DIM:#}", printable(screen.name()), screen.size.width, screen.size.height);
+    let heading = format!("{BOLD}{}{BOLD:#} {DIM}{}{DIM:#}", printable(screen.name()), screen.size);
     [heading].into_iter().chain(items.iter().map(|item| line(screen, item))).collect::<Vec<_>>().join("\n")
 }
 

@@ -50,6 +50,13 @@ fn is_invisible(c: char) -> bool {
             | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{fffc}')
 }
 
+/// A folded text without what OCR gets wrong or adds: spaces, and signs at its ends, as an arrow or an icon gives.
+pub fn skeleton(folded: &str) -> String {
+    let is_stray = |c: char| !c.is_alphanumeric() && !"$€£¥%-+#@".contains(c);
+    let core = Some(folded.trim_matches(is_stray)).filter(|core| !core.is_empty()).unwrap_or(folded);
+    core.replace(' ', "")
+}
+
 /// Whether the folded `text` holds the folded `words` with no word cut in two.
 pub fn holds_words(text: &str, words: &str) -> bool {
     // Chinese, Japanese and Thai are written without spaces, so a word may end anywhere.

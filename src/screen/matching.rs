@@ -2,7 +2,7 @@
 
 use super::fold::{fold, fold_keeping_case};
 use super::target::{Matcher, Narrowing};
-use super::{Flags, Node, NodeId, Screen, Target, relations};
+use super::{Flags, Node, NodeId, Screen, Target, relations, sightings};
 use std::collections::HashSet;
 use std::ops::Deref;
 
@@ -82,6 +82,8 @@ impl Scene<'_> {
         // The index of the first label that counts: the text comes first.
         let first = || usize::from(self.is_typed(node));
         match matcher {
+            _ if node.is(Flags::SIGHTED) => sightings::fits(matcher, node),
+            Matcher::Image(_) | Matcher::Ocr(_) => false,
             Matcher::Id(name) => node.id == *name || node.short_id() == name,
             Matcher::Selector(selector) => selector.matches(node),
             Matcher::Loose(part) => {
@@ -132,7 +134,8 @@ impl Scene<'_> {
         let mut controls = HashSet::new();
         for node in found {
             // A page that is clickable as a whole does not make one thing of all its texts.
-            let control = self[node].control().filter(|control| !self.is_page_sized(*control));
+            let control =
+                self[node].control().filter(|control| !self.is_page_sized(*control) && !self[node].is(Flags::SIGHTED));
             let is_first = control.is_none_or(|control| controls.insert(control));
             match kept.last_mut() {
                 Some(last) if self.only_wraps(*last, node) => *last = node,

@@ -12,6 +12,7 @@ pub mod reach;
 mod relations;
 pub mod saved;
 pub mod selector;
+pub mod sightings;
 pub mod target;
 mod tree;
 

@@ -37,7 +37,12 @@ impl Scene<'_> {
                 let ids = self.showing().map(|id| self.screen[id].short_id()).filter(|id| !id.is_empty());
                 hints.extend(nearest(name, ids).and_then(|id| Target::id(id).ok()).map(offer));
             }
-            Matcher::Matching(_) | Matcher::Selector(_) => {}
+            Matcher::Ocr(wording) => {
+                let similar =
+                    wording.words().and_then(|words| Phrase::new(words).ok()).map(|words| self.similar(&words));
+                hints.extend(similar.into_iter().flatten().map(|it| offer(Matcher::Ocr(Box::new(it.matcher)).into())));
+            }
+            Matcher::Matching(_) | Matcher::Selector(_) | Matcher::Image(_) => {}
         }
         hints
     }

@@ -3,7 +3,7 @@
 use super::choose::Purpose;
 use super::matching::Scene;
 use super::reach::{self, Obstacle};
-use super::{Flags, NodeId, Screen, Target, lists, relations};
+use super::{Flags, Node, NodeId, Screen, Target, lists, relations};
 use crate::base::geometry::{Axis, Size};
 use crate::base::text::{quoted, shortened};
 use std::collections::HashSet;
@@ -81,7 +81,7 @@ impl Page {
 /// A line for each element. Labels are quoted, so none can pose as another line.
 impl fmt::Display for Page {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}x{}", shortened(&self.activity, LONGEST_LABEL), self.screen.width, self.screen.height)?;
+        write!(f, "{} {}", shortened(&self.activity, LONGEST_LABEL), self.screen)?;
         let notes = [(self.dialog, " dialog"), (self.keyboard, " keyboard")];
         notes.into_iter().filter(|(holds, _)| *holds).try_for_each(|(_, note)| f.write_str(note))?;
         self.elements.iter().try_for_each(|element| write!(f, "\n{element}"))?;
@@ -143,8 +143,9 @@ impl Scene<'_> {
     fn label_of(&self, node: NodeId, role: Role) -> String {
         let mut texts: Vec<String> = Vec::new();
         match role {
-            Role::Field | Role::Switch => texts
-                .extend(self.label_targets(node, role.purpose()).first().and_then(Target::words).map(str::to_owned)),
+            Role::Field | Role::Switch => texts.extend(
+                self.label_targets(node, role.purpose()).first().and_then(|it| it.matcher.words()).map(str::to_owned),
+            ),
             Role::List => {}
             Role::Button | Role::Text => {
                 let is_part = |id: &NodeId| {
@@ -181,18 +182,21 @@ impl Scene<'_> {
         (identity(earlier, then) == identity(*self, now) && self.is_same_page(earlier)).then_some(target)
     }
 
-    /// Each page of a wizard has its Next in the same place.
+    /// Each page of a wizard has its Next in the same place, and each contact's page its Delete.
     fn is_same_page(&self, earlier: Scene) -> bool {
+        // Rows come and go as a list moves, and are told apart by their own labels.
         let labels = |screen: &Screen| {
-            let nodes =
-                screen.showing().map(|id| &screen[id]).filter(|node| !node.is(Flags::EDITABLE) && !node.ticks());
+            let is_row = |node: &Node| node.list().is_some_and(|list| !screen[list].class.ends_with("ScrollView"));
+            let nodes = screen
+                .showing()
+                .map(|id| &screen[id])
+                .filter(|node| !node.is(Flags::EDITABLE) && !node.ticks() && !is_row(node));
             nodes.map(|node| node.label().to_owned()).filter(|label| !label.is_empty()).collect::<HashSet<_>>()
         };
         let (old, new) = (labels(&earlier), labels(self));
-        let (gone, come) = (old.difference(&new).count(), new.difference(&old).count());
-        // A keyboard hides labels and a form's error adds one, but only another page replaces them.
         let other_activity = earlier.activity.as_ref().zip(self.activity.as_ref()).is_some_and(|(old, new)| old != new);
-        earlier.package() == self.package() && !other_activity && gone.min(come) * 5 <= old.len()
+        // A keyboard hides labels and a form's error adds one. Once one has taken another's place, nothing is sure.
+        earlier.package() == self.package() && !other_activity && (old.is_subset(&new) || new.is_subset(&old))
     }
 }
 

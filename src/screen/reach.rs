@@ -46,6 +46,10 @@ pub fn clear_point(screen: &Screen, node: NodeId) -> Result<Point, Obstacle> {
             return Err(Obstacle::Window(window.kind, window.bounds));
         }
     }
+    // What a picture shows is in front.
+    if screen[node].is(super::Flags::SIGHTED) {
+        return Ok(free.best_point());
+    }
     let (covers, others): (Vec<_>, Vec<_>) =
         overlapping_controls(screen, node, area).partition(|other| covers(screen, *other, node));
     for cover in covers {

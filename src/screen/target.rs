@@ -10,6 +10,8 @@ use std::fmt;
 
 /// Deep enough for any target that a person can read.
 const MAX_PARTS: usize = 32;
+/// Starts the name of a picture that the project keeps.
+pub const RESOURCE: &str = "@res:";
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -33,6 +35,37 @@ pub enum Matcher {
     Matching(Regex),
     Id(String),
     Selector(Selector),
+    Image(ImageTarget),
+    /// A text that is read from the pixels.
+    Ocr(Box<Matcher>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ImageTarget {
+    /// As the script names it.
+    pub file: String,
+    pub threshold: Option<f64>,
+    pub any_colour: bool,
+}
+
+impl Matcher {
+    /// Whether only a picture can show it.
+    pub fn is_visual(&self) -> bool {
+        matches!(self, Self::Image(_) | Self::Ocr(_))
+    }
+
+    /// Whether it goes by what a text says.
+    pub fn is_worded(&self) -> bool {
+        matches!(self, Self::Label(_) | Self::Containing(_) | Self::Loose(_) | Self::Matching(_))
+    }
+
+    /// The text that it looks for.
+    pub fn words(&self) -> Option<&str> {
+        match self {
+            Self::Label(phrase) | Self::Containing(phrase) | Self::Loose(phrase) => Some(&phrase.written),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +101,7 @@ impl Region {
 }
 
 impl Phrase {
-    fn new(text: &str) -> Result<Self> {
+    pub(super) fn new(text: &str) -> Result<Self> {
         let folded = fold(text);
         if folded.is_empty() {
             return Err(Error::usage("A target cannot be an empty text"));
@@ -93,8 +126,11 @@ impl From<Matcher> for Target {
 }
 
 impl Target {
-    /// A plain string: a selector if it is shaped like one, else a label.
+    /// A plain string: a `@res:` picture or a selector if it is shaped like one, else a label.
     pub fn parse(text: &str) -> Result<Self> {
+        if text.starts_with(RESOURCE) {
+            return Ok(Matcher::Image(ImageTarget { file: text.to_owned(), ..ImageTarget::default() }).into());
+        }
         if Selector::is_shaped(text) { Ok(Matcher::Selector(Selector::parse(text)?).into()) } else { Self::label(text) }
     }
 
@@ -132,15 +168,7 @@ impl Target {
 
     /// Whether it only says what a text is like, and so can be held against any text.
     pub fn is_wording(&self) -> bool {
-        self.narrowings.is_empty() && !matches!(self.matcher, Matcher::Loose(_) | Matcher::Id(_) | Matcher::Selector(_))
-    }
-
-    /// The text that it looks for.
-    pub fn words(&self) -> Option<&str> {
-        match &self.matcher {
-            Matcher::Label(phrase) | Matcher::Containing(phrase) | Matcher::Loose(phrase) => Some(&phrase.written),
-            _ => None,
-        }
+        self.narrowings.is_empty() && self.matcher.is_worded() && !matches!(self.matcher, Matcher::Loose(_))
     }
 
     /// The target without its narrowings.
@@ -158,10 +186,10 @@ impl Narrowing {
     }
 }
 
-impl fmt::Display for Target {
+impl fmt::Display for Matcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.matcher {
-            Matcher::Label(label) if Selector::is_shaped(&label.written) => {
+        match self {
+            Matcher::Label(label) if Selector::is_shaped(&label.written) || label.written.starts_with(RESOURCE) => {
                 write!(f, "label({})", quoted(&label.written))
             }
             Matcher::Label(label) => f.write_str(&quoted(&label.written)),
@@ -170,7 +198,24 @@ impl fmt::Display for Target {
             Matcher::Matching(pattern) => write!(f, "matching({})", quoted(pattern.as_str())),
             Matcher::Id(name) => write!(f, "id({})", quoted(name)),
             Matcher::Selector(selector) => f.write_str(&quoted(&selector.written)),
-        }?;
+            Matcher::Ocr(wording) => write!(f, "ocr({wording})"),
+            Matcher::Image(ImageTarget { file, threshold, any_colour }) => {
+                let options = threshold
+                    .map(|it| format!("threshold: {it}"))
+                    .into_iter()
+                    .chain(any_colour.then(|| "colour: false".into()));
+                match options.collect::<Vec<_>>().join(", ").as_str() {
+                    "" => write!(f, "image({})", quoted(file)),
+                    options => write!(f, "image({}, #{{{options}}})", quoted(file)),
+                }
+            }
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.matcher.fmt(f)?;
         self.narrowings.iter().try_for_each(|narrowing| match narrowing {
             Narrowing::Beside(Direction::Up, anchor) => write!(f, ".above({anchor})"),
             Narrowing::Beside(Direction::Down, anchor) => write!(f, ".below({anchor})"),

@@ -2,6 +2,7 @@
 
 use super::fold::fold;
 use crate::base::geometry::{Rect, Size};
+use crate::base::mask::Masker;
 use crate::base::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, Range};
@@ -28,6 +29,8 @@ bitflags::bitflags! {
         const SCROLLS_FORWARD = 1 << 10;
         const SCROLLS_BACKWARD = 1 << 11;
         const HIDDEN = 1 << 12;
+        /// Found in a picture, and no part of the tree that the device gave.
+        const SIGHTED = 1 << 13;
     }
 }
 
@@ -383,7 +386,22 @@ impl Screen {
     /// The labels that are showing, in order, without those that tick by themselves.
     pub fn steady_labels(&self) -> impl Iterator<Item = [&str; 2]> {
         let nodes = self.showing().map(|id| &self[id]);
-        nodes.filter(|node| !node.label().is_empty() && !node.ticks()).map(|node| [node.label(), &node.description])
+        nodes
+            .filter(|node| !node.label().is_empty() && !node.ticks() && !node.is(Flags::SIGHTED))
+            .map(|node| [node.label(), &node.description])
+    }
+
+    /// A copy with no secret in it, for whatever shortens or joins labels before they could be masked.
+    #[must_use]
+    pub fn masked(&self, masker: &Masker) -> Self {
+        let mut screen = self.clone();
+        for node in &mut screen.nodes {
+            for label in [&mut node.text, &mut node.description, &mut node.hint] {
+                *label = masker.text(label).into_owned();
+            }
+            node.derived.folded = OnceLock::new();
+        }
+        screen
     }
 
     /// Whether both reads show the same things in the same places and states.

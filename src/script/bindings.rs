@@ -80,7 +80,9 @@ fn register_types(engine: &mut Engine) {
 pub fn parse_target(text: &str) -> Result<Target> {
     let is_call = |action: &Action| {
         matches!(action.handler, Handler::Pure(_))
-            && text.strip_prefix(action.name).is_some_and(|rest| rest.starts_with("(\"") || rest.starts_with("(`"))
+            && text.strip_prefix(action.name).is_some_and(|rest| {
+                ["(\"", "(`", "(containing(", "(matching("].iter().any(|start| rest.starts_with(start))
+            })
     };
     if !(catalog::functions().any(is_call) || (text.starts_with('"') && text.ends_with(['"', ')']))) {
         return Target::parse(text);

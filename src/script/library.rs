@@ -3,6 +3,7 @@
 use super::check::syntax;
 use super::source::Source;
 use super::{batch, language};
+use crate::actions::Caller;
 use crate::base::events::{Failure, Location};
 use crate::base::text::{offer, read_file};
 use crate::base::{Error, Result};
@@ -59,21 +60,23 @@ impl Script {
     pub fn clean(&self) -> &str {
         &self.source.clean
     }
-
-    pub fn as_statements(&self) -> String {
-        self.source.as_statements()
-    }
 }
 
 pub struct Library {
     pub project: Project,
+    pub(super) caller: Caller,
     parser: Engine,
     scripts: RefCell<HashMap<String, Rc<Script>>>,
 }
 
 impl Library {
     pub fn new(project: Project) -> Self {
-        Self { project, parser: language::parser(), scripts: RefCell::default() }
+        Self { project, caller: Caller::Script, parser: language::parser(), scripts: RefCell::default() }
+    }
+
+    #[must_use]
+    pub fn used_by(self, caller: Caller) -> Self {
+        Self { caller, ..self }
     }
 
     /// A script that has been loaded, by its name from the project's root.
@@ -101,7 +104,7 @@ impl Library {
     pub fn import(&self, name: &str) -> Result<Rc<Script>> {
         let bare = name.trim_end_matches(".rhai");
         if !bare.starts_with("std/") {
-            return self.open(&self.project.file(&format!("{bare}.rhai"))?);
+            return self.open(&self.caller.file(&self.project, &format!("{bare}.rhai"))?);
         }
         let (file, text) = STANDARD_MODULES.iter().find(|(known, _)| *known == bare).ok_or_else(|| {
             Error::usage(format!("There is no standard module {bare}"))
@@ -112,7 +115,7 @@ impl Library {
 
     /// What `run name` means in a batch.
     pub(super) fn batch(&self, name: &str) -> Result<Rc<Script>> {
-        let file = self.project.file(name)?;
+        let file = self.caller.file(&self.project, name)?;
         if !batch::is_batch(&file.to_string_lossy()) {
             return Err(Error::usage(format!("A batch can only run other .hon files, and {name} is none")));
         }

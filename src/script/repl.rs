@@ -45,7 +45,7 @@ impl Conversation {
         let value = to_value(&result).unwrap_or_default();
         // A question that was only asked to see its answer would fail `check` in a script.
         let is_question = matches!(value, Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::List(_));
-        self.worked.extend((!is_question && !script.source.tokens.is_empty()).then(|| script.as_statements()));
+        self.worked.extend((!is_question && !script.source.tokens.is_empty()).then(|| script.source.as_statements()));
         Ok(value)
     }
 

@@ -5,7 +5,7 @@
 use super::Library;
 use super::batch::Does;
 use super::tokens::{self, Token};
-use crate::actions::{Args, Caller, Kind, Value};
+use crate::actions::{Args, Kind, Value};
 use crate::base::mask::Masker;
 use std::collections::BTreeMap;
 
@@ -30,11 +30,11 @@ impl Library {
     /// From all the scripts that have been loaded.
     pub fn foreseen_secrets(&self, params: &BTreeMap<String, String>) -> Masker {
         let masker = Masker::default();
-        self.foresee_secrets(params, &masker, &Caller::Script);
+        self.foresee_secrets(params, &masker);
         masker
     }
 
-    pub fn foresee_secrets(&self, params: &BTreeMap<String, String>, masker: &Masker, caller: &Caller) {
+    pub fn foresee_secrets(&self, params: &BTreeMap<String, String>, masker: &Masker) {
         let scripts = self.all_loaded();
         let calls = scripts.iter().flat_map(|script| (0..script.source.tokens.len()).map(move |at| (script, at)));
         let secret_at = |(script, at): (&std::rc::Rc<super::Script>, usize)| {
@@ -42,8 +42,10 @@ impl Library {
             if !name.is_any(&["secret", "mask", "fill", "unlock"]) {
                 return None;
             }
-            match (name.text.as_str(), source.tokens.get(at + 2..source.end_of_call(at))?) {
-                ("secret", [only]) => caller.secret(&self.project, &text(only)?).ok(),
+            let values = source.tokens.get(at + 2..source.end_of_call(at))?;
+            let options = values.windows(2).position(|pair| pair[0].is(",") && pair[1].text.starts_with('#'));
+            match (name.text.as_str(), &values[..options.unwrap_or(values.len())]) {
+                ("secret", [only]) => self.caller.secret(&self.project, &text(only)?).ok(),
                 ("mask" | "unlock", [only]) => text(only),
                 ("mask", [param, _, key, ..]) if param.is("param") => {
                     let key = text(key)?;

@@ -30,7 +30,10 @@ pub struct Reading {
 }
 
 fn own_options(action: &Action) -> impl Iterator<Item = &Param> {
-    action.options.iter().filter(|option| !["timeout", "file"].contains(&option.name) && option.kind != Kind::Map)
+    action
+        .options
+        .iter()
+        .filter(|option| option.name != "timeout" && action.name != "screenshot" && option.kind != Kind::Map)
 }
 
 fn flag(name: &'static str, help: &'static str) -> Arg {
@@ -71,13 +74,18 @@ fn command_for(action: &'static Action) -> Command {
         .visible_aliases((action.name == "long_press").then_some("long-tap"))
 }
 
+/// A command's process ends before anything could be compared with its checkpoint.
+pub fn is_command(action: &Action) -> bool {
+    action.stands_alone() && !action.name.starts_with("checkpoint")
+}
+
 /// One for each action that stands alone, and hon's `wait` and `app`.
 pub fn commands() -> impl Iterator<Item = Command> {
     let wait = command("wait", "Waits until something is on the screen.", &["TARGET".to_owned()], true)
         .arg(flag("gone", "Wait until it is not there"));
     let app_forms = ["start [APP] [ACTIVITY]".to_owned(), "stop|restart|clear [APP]".to_owned()];
     let app = command("app", "Starts or stops an app, or clears its data.", &app_forms, false);
-    catalog::functions().filter(|action| action.stands_alone()).map(command_for).chain([wait, app])
+    catalog::functions().filter(|action| is_command(action)).map(command_for).chain([wait, app])
 }
 
 /// `name` is one of [`commands`].
@@ -170,7 +178,7 @@ pub fn read_value(kind: Kind, text: &str) -> Result<Value> {
         (Kind::Place, Some((x, y))) => {
             Some(Value::List(vec![read_value(Kind::Coordinate, x)?, read_value(Kind::Coordinate, y)?]))
         }
-        (Kind::Target | Kind::Area | Kind::Place, _) => Some(parse_target(text)?.into()),
+        (Kind::Target | Kind::Area | Kind::Areas | Kind::Place, _) => Some(parse_target(text)?.into()),
         (Kind::Wording, _) if text.starts_with("containing(") || text.starts_with("matching(") => {
             Some(parse_target(text)?.into())
         }

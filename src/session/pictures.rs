@@ -1,6 +1,6 @@
 //! Writing a run's UI trees and pictures, with whatever shows a secret blanked.
 
-use super::folder::{self, picture_file, tree_file};
+use super::folder::{self, tree_file};
 use super::{Picture, Recorder};
 use crate::base::events::ShotId;
 use crate::base::geometry::Rect;
@@ -19,7 +19,8 @@ pub const STEP_PICTURE_SIDE: u16 = 800;
 
 pub enum Job {
     Tree(ShotId, Arc<Screen>),
-    Picture(ShotId, Picture, Option<String>),
+    /// The files for a small copy, and for one at full size.
+    Picture(ShotId, Picture, String, Option<String>),
     MaskAgain,
     Close,
 }
@@ -56,7 +57,7 @@ impl Writer {
                     self.shots.insert(shot, Saved { behind, ..Saved::default() });
                     self.write_tree(shot, &screen)
                 }
-                Job::Picture(shot, picture, full_size) => self.write_pictures(shot, &picture, full_size),
+                Job::Picture(shot, picture, small, full_size) => self.write_pictures(shot, &picture, &small, full_size),
                 Job::MaskAgain => {
                     self.shots.iter().map(|(shot, saved)| self.mask_again(*shot, saved)).fold(Ok(()), Result::and)
                 }
@@ -73,17 +74,23 @@ impl Writer {
         folder::write(&self.folder.join(tree_file(shot)), json.to_string())
     }
 
-    fn write_pictures(&mut self, shot: ShotId, picture: &Picture, full_size: Option<String>) -> Result<()> {
+    fn write_pictures(
+        &mut self,
+        shot: ShotId,
+        picture: &Picture,
+        small_file: &str,
+        full_size: Option<String>,
+    ) -> Result<()> {
         let Ok(image) = picture::decode(&picture.bytes) else {
             self.recorder.note("The phone sent a picture that could not be read.");
             return Ok(());
         };
         let saved = self.shots.entry(shot).or_default();
-        saved.pictures = [picture_file(shot)].into_iter().chain(full_size.clone()).collect();
+        saved.pictures.extend([small_file.to_owned()].into_iter().chain(full_size.clone()));
         saved.may_have_moved = picture.may_have_moved;
         let secrets = self.secret_areas(&picture.screen, &self.shots[&shot]);
         let small = picture::shrunk(&image, STEP_PICTURE_SIDE);
-        if is_black(&small) {
+        if picture::is_black(&small) {
             self.recorder
                 .note("A picture is black, as Android makes it when the app forbids screenshots or the screen is off.");
         }
@@ -96,11 +103,7 @@ impl Writer {
                 write_blanked(&path, image(), &secrets, &picture.screen)
             }
         };
-        save(
-            &picture_file(shot),
-            &|| small.clone(),
-            format == Some(ImageFormat::Jpeg) && small.width() == image.width(),
-        )?;
+        save(small_file, &|| small.clone(), format == Some(ImageFormat::Jpeg) && small.width() == image.width())?;
         full_size.iter().try_for_each(|file| save(file, &|| image.to_rgb8(), format == Some(ImageFormat::Png)))?;
         Ok(())
     }
@@ -139,17 +142,6 @@ impl Writer {
         }
         self.write_tree(shot, &screen)
     }
-}
-
-/// The system bars are drawn even on a secure screen.
-fn is_black(image: &RgbImage) -> bool {
-    let margin = image.height() as usize / 8;
-    image
-        .rows()
-        .skip(margin)
-        .take(image.height() as usize - 2 * margin)
-        .flatten()
-        .all(|pixel| pixel.0.iter().all(|level| *level < 8))
 }
 
 /// The boxes that show a secret on `screen`, or on the page `behind` its dialog.

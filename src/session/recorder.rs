@@ -212,7 +212,14 @@ impl Recorder {
     /// Saves a small copy for the report and, under `file`, one at full size.
     pub fn save_picture(&self, shot: ShotId, picture: Picture, file: Option<String>) {
         lock(&self.0.state).counts.pictures += 1;
-        self.send_picture(pictures::Job::Picture(shot, picture, file));
+        self.send_picture(pictures::Job::Picture(shot, picture, folder::picture_file(shot), file));
+    }
+
+    /// Saves a picture that goes with a shot's own, and gives the file of its small copy.
+    pub fn save_companion(&self, shot: ShotId, role: &str, picture: Picture, file: String) -> String {
+        let small = folder::picture_file(shot).replace(".jpg", &format!(".{role}.jpg"));
+        self.send_picture(pictures::Job::Picture(shot, picture, small.clone(), Some(file)));
+        small
     }
 
     /// A file name for a screenshot that no other of this run has, whatever the letter case.

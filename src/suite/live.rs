@@ -5,7 +5,7 @@ use super::station::Station;
 use crate::actions::{Action, Args, Performer, Value};
 use crate::base::events::{Failure, Listener, Location};
 use crate::base::mask::Masker;
-use crate::base::{Cancel, Result};
+use crate::base::{Cancel, Code, Result};
 use crate::pilot::{Bounds, Pilot};
 use crate::project::Project;
 use crate::script::typed_password;
@@ -107,12 +107,15 @@ impl Live {
         let title = args.title();
         let place = self.next_line(&title);
         let result = self.runtime.block_on(self.performer.perform(action, args, place));
-        match &result {
-            // A question changes nothing, and nobody would use its answer in a script.
-            Ok(_) if !action.is_chainable() && action.effect == crate::actions::Effect::Looks => self.note(&title),
-            Ok(_) => self
-                .write(&(title.strip_prefix("find_text").map_or(title.clone(), |rest| format!("expect{rest}")) + ";")),
-            Err(_) => self.note(&format!("failed: {}", args.discreet_title().unwrap_or(title))),
+        // What is typed stays out of the run until its field is known to be no password field.
+        let discreet = args.discreet_title().filter(|_| !self.performer.pilot.has_seen_the_field());
+        let replay = action.replay_of(args).filter(|_| result.is_ok());
+        self.draft.0.extend(replay.clone());
+        match (replay, discreet) {
+            (Some(line), None) => self.transcript.add(&line),
+            (_, discreet) => {
+                self.note(&format!("{}{}", if result.is_ok() { "" } else { "failed: " }, discreet.unwrap_or(title)))
+            }
         }
         self.outcome(result)
     }
@@ -125,10 +128,18 @@ impl Live {
         self.outcome(result)
     }
 
-    /// Adds code that has been run some other way.
-    pub fn write(&mut self, code: &str) {
-        self.draft.add(code);
-        self.transcript.add(code);
+    /// Takes in a script that ran on the same device, in a run of its own.
+    pub fn include(&mut self, finished: &Finished, replay: &[String]) {
+        self.performer.pilot.forget_screen();
+        let name = finished.folder.file_name().unwrap_or_default().to_string_lossy();
+        let title = format!("Run {}, reported in {name}", finished.meta.file);
+        let failure = finished.meta.failures.iter().find(|failure| failure.error.code != Code::Skipped);
+        self.obey(Cancel::new());
+        _ = self.look(&title, async |_| failure.map_or(Ok(()), |failure| Err(failure.error.clone())));
+        for line in replay {
+            self.draft.add(line);
+            self.transcript.add(line);
+        }
     }
 
     fn note(&mut self, text: &str) {

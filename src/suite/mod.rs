@@ -6,4 +6,5 @@ pub mod merge;
 pub mod queue;
 pub mod run;
 pub mod select;
+pub mod setup;
 pub mod station;

@@ -31,6 +31,7 @@ pub struct Options {
     pub masker: Masker,
     pub cancel: Cancel,
     pub caller: Caller,
+    pub updates_baselines: bool,
 }
 
 impl Default for Options {
@@ -43,6 +44,7 @@ impl Default for Options {
             masker: Masker::default(),
             cancel: Cancel::new(),
             caller: Caller::Script,
+            updates_baselines: false,
         }
     }
 }
@@ -103,10 +105,17 @@ impl Station {
         let pilot = self.runtime.block_on(bounds.keep(starting))?;
         project.config.app.iter().for_each(|app| pilot.put_under_test(app.split('/').next().unwrap_or(app)));
         let Options { params, accounts, caller, .. } = options.clone();
-        Ok(Performer::new(pilot, Environment::new(project.clone(), params, recorder, accounts, caller), bounds))
+        let mut environment = Environment::new(project.clone(), params, recorder, accounts, caller);
+        environment.updates_baselines = options.updates_baselines;
+        Ok(Performer::new(pilot, environment, bounds))
     }
 
     pub fn run(&self, run: Run, options: &Options) -> Finished {
+        self.run_noting(run, options, &mut None)
+    }
+
+    /// `replay`, if it is set, gets the steps that worked.
+    pub fn run_noting(&self, run: Run, options: &Options, replay: &mut Option<Vec<String>>) -> Finished {
         let (_clock, project) = (self.runtime.enter(), &run.library.project);
         let meta = RunMeta {
             path: run.path,
@@ -123,9 +132,11 @@ impl Station {
         };
         let failures = match self.performer(project, recorder, options, bounds) {
             Err(error) => vec![error.into()],
-            Ok(performer) => {
+            Ok(mut performer) => {
+                performer.replay = replay.take();
                 let host = Host::new(self.runtime.clone(), run.library.clone(), performer);
                 let failures = self.play(&host, run.library, run.script, options);
+                *replay = host.performer().replay.take();
                 let pilot = &mut host.performer().pilot;
                 self.runtime.block_on(pilot.stop());
                 session.meta().apps = pilot.versions().clone();

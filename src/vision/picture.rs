@@ -1,16 +1,21 @@
 //! Decoding, scaling and encoding pictures.
 
 use crate::base::geometry::{Rect, Size};
+use crate::base::text::quoted;
 use crate::base::{Error, Result};
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::{FilterType, IntoImageView, IntoImageViewMut, ResizeAlg, ResizeOptions, Resizer};
 use image::codecs::png::{CompressionType, FilterType as PngFilter, PngEncoder};
-use image::{DynamicImage, ImageReader, RgbImage};
-use std::io::Cursor;
+use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
+use std::io::{Cursor, Read};
+use std::path::Path;
 
 /// Sharp enough to read, and small enough for a report to be mailed.
 pub const JPEG_QUALITY: u8 = 60;
 pub const PICTURE_ENDINGS: [&str; 3] = ["png", "jpg", "jpeg"];
 const MODEL_PICTURE_SIDE: u16 = 1200;
+const FORMAT_KEY: &str = "tapline format";
+const FORMAT: u32 = 1;
+const LARGEST_FILE: u64 = 64 << 20;
 const LONGEST_SIDE: u32 = 16_000;
 /// More than an 8K display has.
 const MOST_PIXELS: u64 = 40_000_000;
@@ -26,7 +31,60 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage> {
             MOST_PIXELS / 1_000_000
         )));
     }
-    reader()?.decode().map_err(|cause| damaged(&cause))
+    // A phone's camera and some editors save a picture on its side, with a note that says so.
+    let mut decoder = reader()?.into_decoder().map_err(|cause| damaged(&cause))?;
+    let turn = decoder.orientation().map_err(|cause| damaged(&cause))?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| damaged(&cause))?;
+    image.apply_orientation(turn);
+    Ok(image)
+}
+
+/// As [`decode`], for a file that a user keeps.
+pub fn open(file: &Path) -> Result<DynamicImage> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(file).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    if read.map_err(|cause| Error::usage(format!("cannot be read: {cause}")))? as u64 > LARGEST_FILE {
+        return Err(Error::usage(format!("is larger than the limit of {} MB", LARGEST_FILE >> 20)));
+    }
+    let header = png::Decoder::new(Cursor::new(&bytes)).read_info().ok();
+    let notes = header.iter().flat_map(|header| &header.info().uncompressed_latin1_text);
+    if notes
+        .filter(|note| note.keyword == FORMAT_KEY)
+        .any(|note| note.text.parse().is_ok_and(|format: u32| format > FORMAT))
+    {
+        return Err(Error::usage("was saved by a newer tapline").hint("Upgrade tapline to use it."));
+    }
+    decode(&bytes)
+}
+
+/// Makes a whole sentence of an error of [`open`] or [`decode`].
+pub fn about(name: &str) -> impl Fn(Error) -> Error {
+    move |error| Error { message: format!("The picture {} {}", quoted(name), error.message), ..error }
+}
+
+/// A PNG to keep in a project: small, and marked with its format.
+pub fn stored_png(image: &DynamicImage) -> Vec<u8> {
+    let (mut bytes, pixels) = (Vec::new(), image.to_rgba8());
+    let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Balanced);
+    encoder
+        .add_text_chunk(FORMAT_KEY.to_owned(), FORMAT.to_string())
+        .and_then(|()| encoder.write_header()?.write_image_data(&pixels))
+        .expect("a picture that was decoded can be encoded");
+    bytes
+}
+
+/// The system bars are drawn even on a secure screen.
+pub fn is_black(image: &RgbImage) -> bool {
+    let margin = image.len() / 8;
+    image.as_raw()[margin..image.len() - margin].iter().all(|level| *level < 8)
+}
+
+/// A black picture proves nothing about what is on the screen.
+pub fn refuse_black(image: &RgbImage) -> Result<()> {
+    let black = Error::unreadable("The picture of the screen is black");
+    if is_black(image) { Err(black.hint("The app may forbid screenshots, or the screen may be off.")) } else { Ok(()) }
 }
 
 /// A picture that a device sent.
@@ -42,9 +100,17 @@ pub fn shrunk(image: &DynamicImage, longest_side: u16) -> RgbImage {
     }
     let [width, height] = [image.width(), image.height()].map(|side| ((f64::from(side) * scale).round() as u32).max(1));
     let mut small = DynamicImage::new(width, height, image.color());
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear)).use_alpha(false);
-    Resizer::new().resize(image, &mut small, &options).expect("both pictures have the same kind of pixel");
+    resample_into(image, [0.0, 0.0, image.width().into(), image.height().into()], &mut small);
     small.into_rgb8()
+}
+
+/// `part` is left, top, width and height. It may lie between pixels, and is kept within the picture.
+pub(super) fn resample_into<T: IntoImageView + IntoImageViewMut>(image: &T, part: [f64; 4], into: &mut T) {
+    let [left, top, width, height] = part;
+    let (width, height) = (width.min(f64::from(image.width()) - left), height.min(f64::from(image.height()) - top));
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear)).use_alpha(false);
+    // It fails only for a part with nothing in it, which leaves the result blank.
+    _ = Resizer::new().resize(image, into, &options.crop(left, top, width, height));
 }
 
 pub fn png(image: &RgbImage) -> Vec<u8> {
@@ -70,6 +136,6 @@ pub fn for_model(image: RgbImage, display: Size, numbered: impl IntoIterator<Ite
 }
 
 /// As the ending of `file` says, and as PNG where it says nothing else.
-pub fn encoded_for(file: &std::path::Path, image: &RgbImage) -> Vec<u8> {
+pub fn encoded_for(file: &Path, image: &RgbImage) -> Vec<u8> {
     if image::ImageFormat::from_path(file).ok() == Some(image::ImageFormat::Jpeg) { jpeg(image) } else { png(image) }
 }

@@ -2,6 +2,7 @@
 
 mod screens;
 mod shell;
+mod vision;
 
 use std::path::PathBuf;
 

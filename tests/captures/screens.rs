@@ -20,7 +20,7 @@ fn read(path: &Path) -> Screen {
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(capture.read()).unwrap()
 }
 
-fn screens() -> Vec<(String, Screen)> {
+pub fn screens() -> Vec<(String, Screen)> {
     files("android-screens", "", ".xml")
         .iter()
         .filter(|path| !DAMAGED.contains(&name(path)))

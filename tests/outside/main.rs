@@ -19,3 +19,4 @@ mod shards;
 mod suite_files;
 mod suites;
 mod support;
+mod vision;

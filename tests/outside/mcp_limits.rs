@@ -43,8 +43,9 @@ fn no_file_outside_the_project_or_hidden_in_it_can_be_used() {
     for (name, text) in [
         ("outside.rhai", "back();"),
         ("project/tapline.toml", ""),
-        ("project/.env", "A,B\n1,2"),
+        ("project/.env", "A=1"),
         ("project/mine.rhai", "// mine"),
+        ("project/.own/a.rhai", "back();"),
     ] {
         workspace.write(name, text);
     }
@@ -68,6 +69,7 @@ fn no_file_outside_the_project_or_hidden_in_it_can_be_used() {
         }
     }
     agent.fails("phone_run_script", json!({"code": "print(rows(\".env\")); back();"}), "hidden file");
+    agent.fails("phone_run_script", json!({"code": "import \".own/a\";"}), "hidden file");
     agent.fails("phone_run_script", json!({"path": "tapline.toml"}), "not a .rhai");
     agent.fails("phone_save_script", json!({"path": "tapline.toml"}), "must end in .rhai");
     agent.fails("phone_save_script", json!({"path": "mine.rhai"}), "--allow delete");
@@ -105,6 +107,10 @@ fn a_read_only_server_and_a_dry_run_change_nothing() {
         rehearser.ok("phone_run_script", json!({"code": "launch(\"com.example.shop\"); tap(1, 1);"}))["status"],
         "skipped"
     );
+    rehearser.fails("phone_save_script", json!({"path": "a.rhai"}), "dry run");
+    rehearser.ok("phone_input_text", json!({"text": "maybe a password"}));
+    rehearser.ok("phone_end_run", json!({}));
+    assert!(!workspace.all_text("reports").contains("maybe a password"));
     for agent in [&mut looker, &mut rehearser] {
         assert!(!agent.ok("phone_get_page_state", json!({}))["activity"].as_str().unwrap().contains(SHOP));
     }
@@ -211,7 +217,7 @@ fn a_long_call_can_be_cancelled_as_a_request_and_as_a_task() {
     agent.hang_up();
     let statuses: Vec<_> =
         workspace.folders("reports").iter().map(|run| Workspace::whole_run(run).status.name()).collect();
-    assert_eq!(statuses, ["passed", "interrupted", "interrupted", "passed"]);
+    assert_eq!(statuses, ["interrupted", "interrupted", "interrupted", "passed"]);
 }
 
 #[test]

@@ -231,3 +231,38 @@ fn the_official_client_signs_in_over_both_transports_and_its_script_passes() {
             .says("Welcome, Ada");
     }
 }
+
+#[test]
+fn a_script_is_part_of_the_run_and_is_saved_as_the_steps_that_it_took() {
+    let workspace = Workspace::new();
+    workspace.write("a.hon", "tap Account");
+    let mut agent = Agent::in_shop(&workspace, "");
+    let code = "cleanup(|| tap(`Sign in`)); fill(`Email`, param(`who`)); fill(`Password`, `correct horse`, #{verify: true}); exit();";
+    agent.ok("phone_run_script", json!({"code": code, "params": {"who": "bob@example.com"}}));
+    agent.ok("phone_run_script", json!({"path": "a.hon"}));
+    agent.ok("phone_expect", json!({"target": "bob@example.com"}));
+    let code = r#"expect("Nope", #{timeout: 0}); fill("Password", "never typed", #{verify: false});"#;
+    agent.fails("phone_run_script", json!({"code": code}), "Nope");
+    agent.ok("phone_save_script", json!({"path": "b.rhai"}));
+    assert_eq!(agent.ok("phone_end_run", json!({}))["status"], "failed");
+    assert!(!["never typed", "correct horse"].iter().any(|secret| workspace.all_text("reports").contains(secret)));
+    workspace.tapline("run b.rhai --device demo").env("PASSWORD", "correct horse").run().exits(0).says("6 steps");
+}
+
+#[test]
+fn a_number_from_one_contacts_page_is_refused_on_anothers() {
+    let workspace = Workspace::new();
+    let token = "t0ken ".repeat(50) + "end";
+    workspace.write(".env", format!("TOKEN={token}"));
+    let call = |name: &str, line: &str| {
+        let node =
+            |(row, text)| format!(r#"<node text="{text}" clickable="true" bounds="[0,{row}00][1080,{row}90]"/>"#);
+        let nodes: String = (1..).zip(["Contact", name, &token, "Call", "Edit", "Delete"]).map(node).collect();
+        workspace.write("s.xml", format!(r#"<hierarchy><node bounds="[0,0][1080,2400]">{nodes}</node></hierarchy>"#));
+        workspace.tapline(&format!("call {line} --device capture:s.xml")).run()
+    };
+    call("Alice", "phone_get_page_state").exits(0).never_says("t0ken");
+    call("Alice", r#"phone_tap_element --args {"index":6}"#).exits(0).says("Delete");
+    call("Bob", r#"phone_tap_element --args {"index":6}"#).exits(2);
+    assert!(!workspace.all_text("reports").contains("t0ken"));
+}

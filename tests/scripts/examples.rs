@@ -72,8 +72,14 @@ fn every_example_in_the_docs_does_what_it_says() {
         for block in std::fs::read_to_string(&page).unwrap().split("```rhai").skip(1) {
             let (fence, code) = block.split("```").next().unwrap().split_once('\n').unwrap();
             println!("{}:\n{code}", page.display());
-            let rig = HELPER.shop();
+            if fence == ",ocr" {
+                // `vision` runs these.
+                continue;
+            }
+            let mut rig = HELPER.shop();
+            rig.options.updates_baselines = true;
             copy(&rig, "starter");
+            rig.file("resources/chest.png", crate::vision::CHEST);
             let config = format!(
                 "hosts = ['{api}']\n{}api = 'http://{api}'",
                 std::fs::read_to_string("starter/tapline.toml").unwrap()

@@ -16,3 +16,4 @@ mod rig;
 mod scrolling;
 mod seeded;
 mod typing;
+mod vision;

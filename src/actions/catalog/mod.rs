@@ -7,6 +7,7 @@ mod expect;
 mod find;
 mod flow;
 mod targets;
+mod vision;
 
 pub(super) use act::landing;
 pub use find::node_json;
@@ -15,13 +16,14 @@ use super::args::param;
 use super::{Action, Kind, Param, Value};
 use crate::base::Result;
 
-pub const GROUPS: [(&str, &[Action]); 8] = [
+pub const GROUPS: [(&str, &[Action]); 9] = [
     ("Targets", targets::ACTIONS),
     ("Find", find::ACTIONS),
     ("Elements", find::PROPERTIES),
     ("Act", act::ACTIONS),
     ("Apps", apps::ACTIONS),
     ("Expect", expect::ACTIONS),
+    ("Vision", vision::ACTIONS),
     ("Flow", flow::ACTIONS),
     ("Data", data::ACTIONS),
 ];

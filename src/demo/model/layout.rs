@@ -84,7 +84,19 @@ impl Phone {
                 ..Node::default()
             }
         };
-        self.placed(Layer::Top).iter().map(node).collect()
+        self.accessible().iter().map(node).collect()
+    }
+
+    /// The front window's views, without what an app paints on a surface.
+    pub fn accessible(&self) -> Vec<Placed<'_>> {
+        let (mut placed, mut surface) = (self.placed(Layer::Top), usize::MAX);
+        placed.retain(|placed| {
+            if placed.depth <= surface {
+                surface = if placed.view.class.ends_with("SurfaceView") { placed.depth } else { usize::MAX };
+            }
+            placed.depth <= surface
+        });
+        placed
     }
 }
 

@@ -268,7 +268,7 @@ impl Client {
 
 /// The views behind the front window's nodes.
 fn serials(phone: &Phone) -> Vec<u64> {
-    phone.placed(crate::demo::model::Layer::Top).iter().map(|placed| placed.view.serial).collect()
+    phone.accessible().iter().map(|placed| placed.view.serial).collect()
 }
 
 fn read(phone: &Phone) -> ScreenRead {

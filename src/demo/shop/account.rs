@@ -3,7 +3,7 @@
 use super::parts::{
     ACCENT, RED, TINT, card, heading, link_row, note, question, soft_button, stored_switch, tabs, text_button, top_bar,
 };
-use super::{orders, sign_in};
+use super::{hunt, orders, sign_in};
 use crate::demo::model::Icon;
 use crate::demo::{Page, Phone, View};
 
@@ -15,7 +15,7 @@ pub fn page(phone: &Phone) -> Page {
         note("Signed in as", [284, 356, 1000, 412]),
         View::label(&phone.stored("user"), [284, 416, 1000, 480]).id("user").bold(),
     ];
-    let sign_out = text_button("Sign out", [340, 1200, 740, 1330]).id("sign_out").ink(RED).on_tap(|phone| {
+    let sign_out = text_button("Sign out", [340, 1380, 740, 1510]).id("sign_out").ink(RED).on_tap(|phone| {
         phone.show_dialog(question("Sign out?", "Your cart is kept for you.", "Stay", "Yes, sign out", |phone| {
             phone.store("user", "");
             phone.open_alone(sign_in::page());
@@ -25,6 +25,7 @@ pub fn page(phone: &Phone) -> Page {
         link_row(590, "Orders", |_| orders::list()),
         link_row(772, "Settings", |phone| settings(phone)),
         link_row(954, "Stores", |_| stores()),
+        link_row(1136, "Treasure hunt", |_| hunt::page()),
     ];
     Page::new(
         ".AccountActivity",

@@ -3,6 +3,7 @@
 mod account;
 mod cart;
 mod home;
+mod hunt;
 mod orders;
 mod parts;
 mod sign_in;
@@ -26,6 +27,7 @@ pub fn app() -> App {
     let open_link =
         |phone: &mut Phone, path: &str| match path.strip_prefix("orders/").and_then(|number| number.parse().ok()) {
             Some(number) if !phone.stored("user").is_empty() => phone.open(orders::detail(number)),
+            _ if path == "hunt" => phone.open(hunt::page()),
             _ => phone.say('W', "Shop", &format!("Cannot open the link {path}")),
         };
     App {

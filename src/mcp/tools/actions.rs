@@ -12,6 +12,7 @@ use crate::screen::Target;
 use crate::screen::target::Matcher;
 use serde_json::json;
 
+const MOST_MATCHES: usize = 20;
 const INDEX: Field = optional("index", Kind::Count(1)).doc("A number from phone_get_page_state, in place of target");
 const SECRET: Field =
     optional("secret", Kind::Text).doc("The name of a value in the project's .env, to type in place of text");
@@ -64,6 +65,56 @@ const ALIASES: &[Alias] = &[
         &[required("uri", Kind::Text).meaning("link"), optional("package", Kind::Text).meaning("app")],
     ),
     alias("phone_launch_from_home", "launch_from_home", &[required("query", Kind::Target).meaning("target")]),
+    alias("phone_checkpoint_save", "checkpoint", &[]),
+    Alias {
+        adapt: |input| {
+            let grey = input.take::<bool>("grayscale")?;
+            grey.into_iter().for_each(|grey| input.set("colour", Value::Bool(!grey)));
+            Ok(())
+        },
+        doc: Some("Waits until a picture of the project, or @res:name, is on the screen, and says where."),
+        ..alias(
+            "phone_find_image",
+            "find_image",
+            &[
+                required("template_path", Kind::File).meaning("file"),
+                optional("grayscale", Kind::Bool).doc("Also take it in other colours"),
+                ignored("method", Kind::Text),
+                ignored("max_results", Kind::Number),
+            ],
+        )
+    },
+    Alias {
+        adapt: |input| {
+            let (query, exact): (String, _) = (input.get("query")?, input.flag("exact")?);
+            let wording = if exact { Target::label(&query) } else { Target::containing(&query) }?;
+            input.set("target", Target::from(Matcher::Ocr(Box::new(wording.matcher))));
+            Ok(())
+        },
+        doc: Some("Waits until a Chinese or English text can be read from the screen's pixels, and says where."),
+        ..alias(
+            "phone_ocr_find",
+            "find_text",
+            &[
+                required("query", Kind::Text),
+                optional("exact", Kind::Bool),
+                ignored("lang", Kind::Text),
+                ignored("case_sensitive", Kind::Bool),
+                ignored("limit", Kind::Number),
+            ],
+        )
+    },
+    Alias {
+        adapt: |input| compare_with_file(input, 0.95),
+        doc: Some(
+            "Fails unless this share of the screen's pixels is as in a picture of the project. The system bars are left out.",
+        ),
+        ..alias(
+            "phone_compare_screenshot",
+            "expect_screen",
+            &[required("baseline_path", Kind::File).meaning("file"), optional("threshold", Kind::Number)],
+        )
+    },
     alias("phone_execute_shell", "shell", &[TIMEOUT_S]),
     Alias {
         adapt: take_id,
@@ -132,7 +183,9 @@ fn action(name: &str) -> &'static Action {
 }
 
 pub(super) fn derived() -> impl Iterator<Item = Tool> {
-    let is_named = |name: &str| COVERED.contains(&name) || ALIASES.iter().any(|alias| alias.action == name);
+    let is_named = |name: &str| {
+        COVERED.contains(&name) || (name != "expect_screen" && ALIASES.iter().any(|alias| alias.action == name))
+    };
     let others = catalog::functions().filter(move |action| action.stands_alone() && !is_named(action.name));
     let aliased = ALIASES.iter().map(|alias| tool(alias.tool.to_owned(), alias));
     aliased.chain(others.map(|action| tool(format!("phone_{}", action.name), &alias("", action.name, &[]))))
@@ -141,7 +194,11 @@ pub(super) fn derived() -> impl Iterator<Item = Tool> {
 fn tool(name: String, alias: &Alias) -> Tool {
     let (action, mut fields) = (action(alias.action), alias.fields.to_vec());
     for param in action.forms.iter().copied().flatten().chain(action.options) {
-        if fields.iter().any(|field| field.means == param.name) {
+        let is_adapted = matches!(
+            (alias.tool, param.name),
+            ("phone_ocr_find", "target") | ("phone_compare_screenshot", "name" | "tolerance") | (_, "colour")
+        );
+        if is_adapted || fields.iter().any(|field| field.means == param.name) {
             continue;
         }
         let stand_in = match param.kind {
@@ -173,13 +230,23 @@ pub(super) fn perform(desk: &mut Desk, action: &Action, mut input: Input) -> Res
     Ok(Reply::new(match desk.perform(action.name, input.0)? {
         Value::Target(target) => {
             let pilot = &desk.live()?.performer.pilot;
-            let found =
-                pilot.last_screen().and_then(|screen| Some(&screen[*pilot.scene(screen).matches(&target).first()?]));
-            json!({"target": target.to_string(), "node": found.map(node_json)})
+            let nodes = pilot.last_screen().into_iter().flat_map(|screen| {
+                pilot.scene(screen).matches(&target).into_iter().take(MOST_MATCHES).map(|node| node_json(&screen[node]))
+            });
+            let nodes: Vec<_> = nodes.collect();
+            json!({"target": target.to_string(), "node": nodes.first(), "all": (nodes.len() > 1).then_some(&nodes)})
         }
         value @ Value::Map(_) => value.to_json(),
         value => json!({"value": value.to_json()}),
     }))
+}
+
+/// `threshold` is the share of pixels that must be the same.
+pub(super) fn compare_with_file(input: &mut Input, usual_threshold: f64) -> Result<()> {
+    let threshold = input.take("threshold")?.unwrap_or(usual_threshold);
+    input.set("tolerance", Value::Float(((1.0 - threshold) * 1e6).round() / 1e4));
+    input.set("name", "comparison".to_owned());
+    Ok(())
 }
 
 fn join_activity(input: &mut Input) -> Result<()> {

@@ -4,6 +4,7 @@ mod actions;
 mod looking;
 mod scripts;
 mod verify;
+mod vision;
 
 use super::desk::Desk;
 use super::input::{Field, Input, ignored, optional};
@@ -45,7 +46,7 @@ struct Spec {
 }
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    let specs = [looking::TOOLS, actions::TOOLS, verify::TOOLS, scripts::TOOLS].into_iter().flatten();
+    let specs = [looking::TOOLS, actions::TOOLS, verify::TOOLS, scripts::TOOLS, vision::TOOLS].into_iter().flatten();
     let tool = |Spec { name, doc, fields, effect, work }: &Spec| Tool {
         name: (*name).to_owned(),
         doc,

@@ -2,13 +2,13 @@
 
 use super::{Spec, Work};
 use crate::actions::{Effect, Kind, Value};
-use crate::base::events::{Failure, Status};
+use crate::base::events::Failure;
 use crate::base::text::{count, quoted, read_file};
 use crate::base::{Code, Error, Result};
 use crate::mcp::desk::Desk;
 use crate::mcp::input::{Field, Input, ignored, optional, required};
 use crate::mcp::{Reply, Settings};
-use crate::script::{Library, is_batch};
+use crate::script::Library;
 use crate::session::folder::{self, names};
 use crate::session::{self, Finished};
 use crate::suite::run::{self, Options, Run};
@@ -108,23 +108,13 @@ fn batch(desk: &mut Desk, mut input: Input) -> Result<Reply> {
 fn run_script(desk: &mut Desk, mut input: Input) -> Result<Reply> {
     let settings = desk.settings.clone();
     let Settings { project, reports, options, .. } = &*settings;
-    let library = Rc::new(Library::new(project.clone()));
-    let (script, replay) = match (input.take::<String>("path")?, input.take::<String>("code")?) {
-        (None, Some(code)) => {
-            let script = library.add("code.rhai", &code);
-            (script.clone(), script.as_statements())
-        }
-        (Some(path), None) => {
-            let file = options.caller.file(project, &path)?;
-            if !crate::suite::select::is_script(&file) {
-                return Err(Error::usage(format!("{} is not a .rhai or .hon script", quoted(&path))));
-            }
-            let script = library.open(&file)?;
-            let name = script.file().trim_end_matches(".rhai");
-            let replay =
-                format!("{}import {};", if is_batch(name) { "// A batch ran here: " } else { "" }, quoted(name));
-            (script, replay)
-        }
+    let library = Rc::new(Library::new(project.clone()).used_by(options.caller.clone()));
+    let script = match (input.take::<String>("path")?, input.take::<String>("code")?) {
+        (None, Some(code)) => library.add("code.rhai", &code),
+        (Some(path), None) => match options.caller.file(project, &path)? {
+            file if crate::suite::select::is_script(&file) => library.open(&file)?,
+            _ => return Err(Error::usage(format!("{} is not a .rhai or .hon script", quoted(&path)))),
+        },
         _ => return Err(Error::usage("Give either path or code")),
     };
     let mistakes = run::check(&library, std::slice::from_ref(&script));
@@ -132,7 +122,7 @@ fn run_script(desk: &mut Desk, mut input: Input) -> Result<Reply> {
         Some(Value::Map(params)) => params.into_iter().map(|(name, value)| (name, value.plain())).collect(),
         _ => Default::default(),
     };
-    library.foresee_secrets(&params, &options.masker, &options.caller);
+    library.foresee_secrets(&params, &options.masker);
     if let Some(Failure { error, .. }) = mistakes.first() {
         let error = Error::usage(format!(
             "Nothing ran: the script has {}. {}",
@@ -150,9 +140,12 @@ fn run_script(desk: &mut Desk, mut input: Input) -> Result<Reply> {
         &project.root,
     )?;
     let command = crate::device::adb::command(["tapline", "run", &path, "--device", &station.driver.info().id]);
-    let finished = station
-        .run(Run { library: &library, script: &script, path, folder, command, listener: Box::new(()) }, &options);
-    desk.catch_up_with((finished.meta.status == Status::Passed).then_some(&replay));
+    let (run, mut replay) =
+        (Run { library: &library, script: &script, path, folder, command, listener: Box::new(()) }, Some(Vec::new()));
+    let finished = station.run_noting(run, &options, &mut replay);
+    if finished.meta.status != crate::base::events::Status::Error {
+        desk.live()?.include(&finished, &replay.unwrap_or_default());
+    }
     let console = read_file(&finished.folder.join(names::CONSOLE), 64).unwrap_or_default();
     let lines: Vec<_> = console.lines().map(str::trim).collect();
     let failure = finished.meta.failures.first().filter(|failure| failure.error.code != Code::Skipped);

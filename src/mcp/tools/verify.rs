@@ -79,12 +79,18 @@ const ASSERTIONS: &[Assertion] = &[
         action: "expect_log",
         values: |input| Ok([log_line(input)?, vec![("reuse", Value::Bool(true))]].concat()),
     },
+    Assertion {
+        name: "screenshot_match",
+        keys: &[required("baseline", Kind::File).meaning("file"), optional("threshold", Kind::Number)],
+        action: "expect_screen",
+        values: |input| super::actions::compare_with_file(input, 0.9).and_then(|()| as_given(input)),
+    },
     Assertion { name: "logcat_not_contains", keys: LOG, action: "expect_no_log", values: log_line },
 ];
 
 pub(super) const TOOLS: &[Spec] = &[Spec {
     name: "phone_verify",
-    doc: "Checks a list of assertions, waiting for each to hold. Each has a type and its keys: element_exists, element_not_exists (text, or selector with phone_find_element's keys); text_equals, text_contains (query, expected); screen_contains_text (text); activity_equals (activity); app_foreground (package); logcat_contains, logcat_not_contains (pattern, regex); elapsed_under (elapsed_ms, max_ms). A text that starts with re: is a regular expression. Those that hold go into the saved script.",
+    doc: "Checks a list of assertions, waiting for each to hold. Each has a type and its keys: element_exists, element_not_exists (text, or selector with phone_find_element's keys); text_equals, text_contains (query, expected); screen_contains_text (text); activity_equals (activity); app_foreground (package); logcat_contains, logcat_not_contains (pattern, regex); screenshot_match (baseline, threshold); elapsed_under (elapsed_ms, max_ms). A text that starts with re: is a regular expression. Those that hold go into the saved script.",
     fields: &[
         required("assertions", Kind::Objects),
         optional("timeout_s", Kind::Time).meaning("timeout"),

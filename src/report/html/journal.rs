@@ -11,6 +11,7 @@ use std::io::{BufRead, BufReader};
 
 /// A loop can print without end. `console.log` has it all.
 const MOST_PRINTS: usize = 2000;
+const COMPARISONS_EMBEDDED: usize = 30;
 const LONGEST_PRINT: usize = 2000;
 
 /// A step, or a line that the script printed.
@@ -54,6 +55,16 @@ pub struct Row {
     /// Links to the files that it added.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compared: Option<Comparison>,
+}
+
+/// The pictures are in the page, or past the limit linked.
+#[derive(Serialize)]
+struct Comparison {
+    expected: Option<String>,
+    changes: Option<String>,
+    regions: Vec<Rect>,
 }
 
 impl Row {
@@ -70,6 +81,7 @@ pub struct Journal {
     pub unreadable_lines: usize,
     pub prints_left_out: usize,
     prints: usize,
+    comparisons: usize,
     places: HashMap<StepId, usize>,
     open_groups: Vec<usize>,
     /// Rows that have ended since the last step started.
@@ -128,6 +140,15 @@ impl Journal {
             Event::Attached { step, file } => {
                 if let Some(row) = self.row_of(step) {
                     row.files.extend(folder.link(&file));
+                }
+            }
+            Event::Compared { step, expected, changes, regions } => {
+                self.comparisons += 1;
+                let address =
+                    if self.comparisons <= COMPARISONS_EMBEDDED { super::pictures::data_url } else { Folder::link };
+                let [expected, changes] = [expected, changes].map(|file| address(folder, &file));
+                if let Some(row) = self.row_of(step) {
+                    row.compared = Some(Comparison { expected, changes, regions });
                 }
             }
             Event::Printed { .. } if self.prints == MOST_PRINTS => self.prints_left_out += 1,

@@ -244,7 +244,9 @@ impl Walker<'_> {
         };
         for (param, value) in args.all() {
             match (param.kind, value) {
-                (Kind::File, Value::Text(file)) if action.name != "install" => _ = self.library.project.file(file)?,
+                (Kind::File, Value::Text(file)) if action.name != "install" => {
+                    _ = self.library.caller.file(&self.library.project, file)?
+                }
                 (Kind::Text, Value::Text(url)) if param.name == "url" => {
                     _ = crate::actions::allowed_address(url, &self.library.project.config.hosts)?
                 }
@@ -257,7 +259,9 @@ impl Walker<'_> {
             (_, _, Receiver::Unclear) => Receiver::Unclear,
             (Handler::Pure(build), ..) if is_known => Receiver::Value(build(&args)?),
             (_, "find_text" | "scroll_to_find", _) if is_known => Receiver::Value(Value::Target(args.get("target")?)),
-            (Handler::Step(_), name, _) if !["find_text", "scroll_to_find"].contains(&name) => Receiver::Done,
+            (Handler::Step(_), name, _) if !["find_text", "find_image", "scroll_to_find"].contains(&name) => {
+                Receiver::Done
+            }
             _ => Receiver::Value(Value::Unknown),
         })
     }

@@ -69,7 +69,7 @@ impl Setup {
             Rc::new(tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build().unwrap());
         let demo = runtime.block_on(async { Demo::new(costs, apps) });
         let mut options = Options::default();
-        options.pilot.pictures = false;
+        (options.pilot.pictures, options.pilot.models) = (false, "no models".into());
         let rig = Rig {
             runtime,
             cable: Arc::new(Cable::new(demo.clone())),

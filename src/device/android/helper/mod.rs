@@ -22,6 +22,7 @@ use std::time::Duration;
 use tokio::sync::{OnceCell, oneshot, watch};
 use tokio::time::Instant;
 
+const SHARP_QUALITY: i32 = 92;
 /// A page that is still being built reads as partial. One that stays so is left to the stock dump.
 const LONGEST_BLINDNESS: Duration = Duration::from_secs(5);
 
@@ -151,6 +152,7 @@ impl Helper {
     pub async fn picture(&self, size: PictureSize, grabbed: &mut Option<oneshot::Sender<()>>) -> Option<Vec<u8>> {
         let request = match size {
             PictureSize::Full => Request::Picture { longest_side: 0, quality: 0 },
+            PictureSize::Sharp => Request::Picture { longest_side: 0, quality: SHARP_QUALITY },
             PictureSize::Within(side) => Request::Picture { longest_side: side.into(), quality: JPEG_QUALITY.into() },
         };
         let Sent::Done(body) = self.call(request, grabbed).await else { return None };

@@ -41,6 +41,13 @@ function drawWaits(row) {
   }));
 }
 
+/** @param {Row} row */
+function drawComparison(row) {
+  const pictures = { Expected: row.compared?.expected, Actual: pictureOf(row.shot ?? -1), Changes: row.compared?.changes };
+  return el("div", "compared", Object.entries(pictures).map(([name, src]) =>
+    src && el("figure", "", Object.assign(el("img", ""), { src, alt: t(name) }), el("figcaption", "", t(name)))));
+}
+
 /**
  * Links to the graph steps that a row depends on.
  * @param {number} place
@@ -73,6 +80,7 @@ function showStep(place) {
       el("ul", "hints", [...row.error.hints ?? [], row.caught && t("The script went on after this failure.")]
         .map((hint) => hint && el("li", "", hint))),
       row.error.detail && el("pre", "detail", row.error.detail)),
+    row.compared && drawComparison(row),
     row.source && drawSource(row.source.file, row.source, 2),
     row.after && [heading("Depends on"), drawDependencies(place)],
     row.waited && [heading("Waited for"), drawWaits(row)],

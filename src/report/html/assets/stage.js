@@ -55,12 +55,31 @@ function drawScreen(row, marked) {
     }
   }
   if (!marked || !size) return screen;
-  if (row.mark) screen.append(rectangle(row.mark, "mark"));
+  for (const box of row.compared?.regions ?? (row.mark ? [row.mark] : [])) screen.append(rectangle(box, "mark"));
   const touch = row.touch ?? [];
   const radius = Math.min(width, height) / 26;
   if (touch.length > 1) screen.append(svg("polyline", { class: "path", points: touch.map(({ x, y }) => `${x},${y}`).join(" ") }));
   touch.forEach(({ x, y }, index) => screen.append(svg("circle", { class: "touch", cx: x, cy: y, r: index ? radius / 2 : radius })));
   return screen;
+}
+
+/**
+ * Lays the expected picture over the actual one, as far as a slider says.
+ * @param {SVGSVGElement} screen
+ * @param {string} href
+ */
+function drawSlider(screen, href) {
+  const { width, height } = screen.viewBox.baseVal;
+  const expected = svg("image", { class: "expected", href, width, height, preserveAspectRatio: "none" });
+  const seam = svg("line", { class: "seam", y2: height });
+  screen.querySelector("image")?.after(expected, seam);
+  const slider = Object.assign(el("input", ""), { type: "range", value: "50", ariaLabel: t("Expected") });
+  slider.oninput = () => {
+    expected.style.clipPath = `inset(0 ${100 - slider.valueAsNumber}% 0 0)`;
+    seam.style.translate = `${(width * slider.valueAsNumber) / 100}px`;
+  };
+  slider.dispatchEvent(new Event("input"));
+  return [t("Expected"), slider, t("Actual")];
 }
 
 class Stage {
@@ -107,6 +126,8 @@ class Stage {
     this.#screen?.querySelector("image")?.addEventListener("error", () => {
       if (this.#shot === row.shot) fill(byId("caption"), (this.#caption = t("This picture is in the run’s folder")));
     });
+    const expected = row === own && row.compared?.expected;
+    fill(byId("slider"), expected && this.#screen && drawSlider(this.#screen, expected));
     fill(byId("glass"), this.#screen);
     this.#point(-1);
   }

@@ -32,6 +32,7 @@ interface Row {
   shot?: number;
   mark?: Box;
   files?: string[];
+  compared?: { expected: string | null; changes: string | null; regions: Box[] };
 }
 
 type UiElement = [depth: number, kind: string, id: string, label: string, box: Box, flags: number, target: string];

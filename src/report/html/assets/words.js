@@ -18,6 +18,7 @@ const CHINESE = new Map(Object.entries({
   "Step": "步骤", "Elements": "元素", "Log": "日志", "Script": "脚本",
   "Step {}": "第 {} 步", "at {}": "开始于 {}", "took {}": "用时 {}", "Printed": "输出", "after {}": "依赖 {}",
   "Attempt {} of {}": "第 {} 次尝试，共 {} 次", "Depends on": "依赖于", "Waited for": "等待", "Files": "文件",
+  "Expected": "预期", "Actual": "实际", "Changes": "差异",
   "Logged just before": "此前的日志",
   "Log of this moment": "此刻的日志", "Nothing was logged.": "没有日志。", "This run has no log.": "这次运行没有日志。",
   "No step ran.": "没有执行任何步骤。",
