@@ -3,12 +3,14 @@
 //! `docs/architecture.md` says what each module is for, and which may use which.
 
 pub mod actions;
+pub mod agent;
 pub mod base;
 pub mod cli;
 pub mod demo;
 pub mod device;
 pub mod loopback;
 pub mod mcp;
+pub mod model;
 pub mod pilot;
 pub mod project;
 pub mod report;

@@ -149,6 +149,19 @@ impl Args {
         values.filter_map(|(_, value)| Target::from_value(value)?.ok())
     }
 
+    pub fn typed(&self) -> Option<String> {
+        self.all().find(|(param, _)| param.kind == Kind::Typed).map(|(_, text)| text.plain())
+    }
+
+    pub(super) fn with_target(&self, target: Target) -> Self {
+        let mut args = self.clone();
+        args.given
+            .iter_mut()
+            .filter(|(param, _)| param.name == "target")
+            .for_each(|(_, value)| *value = target.clone().into());
+        args
+    }
+
     /// An option that is false unless it is given.
     pub fn flag(&self, name: &str) -> Result<bool> {
         Ok(self.optional(name)?.unwrap_or(false))

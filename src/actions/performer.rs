@@ -1,8 +1,9 @@
 //! Performing an action as a step: announced, bounded, watched for crashes, and recorded.
 
-use super::{Action, Args, Effect, Environment, Handler, Value, catalog};
+use super::{Action, Args, Effect, Environment, Handler, StepFn, Value, catalog};
 use crate::base::events::{Activity, Event, Failure, Location, Status, StepId};
 use crate::base::{Code, Error, Result};
+use crate::pilot::heal::Scope;
 use crate::pilot::{Bounds, Pilot};
 use std::time::Duration;
 
@@ -28,6 +29,30 @@ struct Heading {
     /// With `{}` for its target, for hints.
     call: String,
     timeout: Option<Duration>,
+}
+
+/// Runs an action, and once more if healing has found its target under another name.
+async fn run_healing(
+    run: StepFn,
+    pilot: &mut Pilot,
+    environment: &Environment,
+    action: &Action,
+    args: &Args,
+) -> Result<Value> {
+    let attempts = pilot.attempts();
+    attempts.action = action.name;
+    attempts.types_secret = args.typed().is_some_and(|text| environment.recorder.masker().finds(&text));
+    attempts.scope = match (action.effect, action.handler) {
+        _ if !environment.caller.may_change() => Scope::Never,
+        (Effect::Touches(_), _) => Scope::MayRename,
+        // A question is answered for the screen as it is.
+        (_, Handler::Query(_)) => Scope::Never,
+        _ => Scope::KeepingTarget,
+    };
+    let result = run(pilot, environment, args).await;
+    let Some(renamed) = pilot.attempts().renamed.take() else { return result };
+    pilot.attempts().scope = Scope::Never;
+    run(pilot, environment, &args.with_target(renamed)).await
 }
 
 /// Says where an action would land, and does nothing.
@@ -90,7 +115,7 @@ impl Performer {
                     args.targets().try_for_each(|target| pilot.look_for(&target, &|name| environment.file(name)))?;
                     match environment.caller.is_dry_run() && action.effect != Effect::Looks {
                         true => rehearse(pilot, action, args).await,
-                        false => run(pilot, environment, args).await,
+                        false => run_healing(run, pilot, environment, action, args).await,
                     }
                 };
                 let result = self.step(heading, source, work).await;

@@ -69,6 +69,10 @@ impl Caller {
         matches!(self, Self::Agent(leash) if leash.dry_run)
     }
 
+    pub fn may_change(&self) -> bool {
+        !matches!(self, Self::Agent(leash) if leash.read_only || leash.dry_run)
+    }
+
     /// `what` starts the sentence of the refusal.
     pub fn permits(&self, what: &str, effect: Effect) -> Result<()> {
         let Self::Agent(leash) = self else { return Ok(()) };

@@ -101,6 +101,17 @@ pub struct Activity {
     pub touch: Vec<Point>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub healed: Vec<Healing>,
+}
+
+/// Something that a step did unasked to get to its target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Healing {
+    pub did: String,
+    /// The change to the script that would make it unnecessary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edit: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

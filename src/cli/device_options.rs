@@ -25,6 +25,9 @@ pub struct DeviceOptions {
     /// Use only Android's own commands, which are slower
     #[arg(long, env = "TAPLINE_NO_HELPER", value_parser = clap::builder::FalseyValueParser::new())]
     pub no_helper: bool,
+    /// Dismiss no popup unasked, and use no learned fix
+    #[arg(long, env = "TAPLINE_NO_HEAL", value_parser = clap::builder::FalseyValueParser::new())]
+    pub no_heal: bool,
 }
 
 pub fn time(text: &str) -> Result<Duration, String> {
@@ -71,6 +74,10 @@ impl DeviceOptions {
         pilot::Settings {
             timeout: self.timeout.or(config.timeout).unwrap_or(usual.timeout),
             pictures: config.pictures.unwrap_or(true),
+            healing: pilot::heal::Settings {
+                unasked: !self.no_heal && config.heal.unwrap_or(true),
+                ..Default::default()
+            },
             ..usual
         }
     }

@@ -4,7 +4,6 @@ use super::device_options::DeviceOptions;
 use super::output::{Answer, warn};
 use super::signals;
 use crate::actions::{Caller, Leash, Power};
-use crate::base::mask::Masker;
 use crate::base::{Error, Result};
 use crate::loopback::Loopback;
 use crate::mcp::{self, Hub, Settings};
@@ -16,8 +15,6 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 use std::path::PathBuf;
 use std::sync::Arc;
-
-const SHORTEST_SECRET: usize = 6;
 
 #[derive(clap::Args)]
 #[command(mut_arg("device", |it| it.help("A device that may be used, once for each [default: any that is attached]")))]
@@ -79,10 +76,7 @@ impl Limits {
         }
         let config = &project.config;
         let (pilot, cancel) = (self.device.settings(config), signals::next_interruption());
-        let masker = Masker::default();
-        // An earlier process may have typed one. A short value, such as DEBUG=1, would blot out too much.
-        let telling = project.saved_secrets()?.filter(|(_, value)| value.len() >= SHORTEST_SECRET);
-        telling.for_each(|(name, value)| masker.name(&value, &name));
+        let masker = project.masker_of_saved_secrets()?;
         Ok(Arc::new(Hub::new(Settings {
             reports: project.root.join(config.out.as_deref().unwrap_or("reports")),
             devices: self.device.devices(config).into_iter().flatten().collect(),

@@ -1,6 +1,7 @@
 //! The command line: parse, call, print.
 
 mod act;
+mod agent;
 mod check;
 mod demo;
 mod device_options;
@@ -56,6 +57,8 @@ enum Command {
     Report(reports::ReportArguments),
     /// Join the folders of a suite's shards
     Merge(reports::MergeArguments),
+    /// Have a model reach a goal, and write the script that does it again
+    Agent(agent::Arguments),
     /// Offer the devices to an AI agent, as an MCP server
     Mcp(mcp::ServeArguments),
     /// Call one of the MCP tools
@@ -107,6 +110,7 @@ fn dispatch(command: Command, output: Output) -> Result<Answer> {
         Command::Doctor(device) => doctor::examine(&device, output),
         Command::Report(arguments) => reports::report(&arguments),
         Command::Merge(arguments) => reports::merge(&arguments, output),
+        Command::Agent(arguments) => agent::pursue(&arguments, output),
         Command::Mcp(arguments) => mcp::serve(&arguments),
         Command::Call(arguments) => mcp::call(&arguments),
         Command::Res(command) => vision::res(command),

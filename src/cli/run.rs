@@ -8,6 +8,7 @@ use crate::actions::{Accounts, Caller};
 use crate::base::events::{Listener, Status};
 use crate::base::text::{count, printable};
 use crate::base::{Error, Result};
+use crate::model::Model;
 use crate::project::{Config, Project};
 use crate::report::console::{self, BOLD, DIM};
 use crate::script::{Library, Script};
@@ -65,6 +66,9 @@ pub struct Arguments {
     /// Whose folders to keep
     #[arg(long, env = "TAPLINE_KEEP", value_enum, default_value = "all")]
     keep: Keep,
+    /// When all else fails, send the masked screen to the model at OPENAI_BASE_URL and ask what to do
+    #[arg(long, env = "TAPLINE_HEAL_WITH_MODEL", value_parser = clap::builder::FalseyValueParser::new())]
+    heal_with_model: bool,
     /// Write the baselines of expect_screen that are missing or differ
     #[arg(long)]
     update_baselines: bool,
@@ -158,14 +162,16 @@ impl Arguments {
         self.retries.or(config.retries).unwrap_or(0)
     }
 
-    fn options(&self, library: &Library) -> Options {
+    fn options(&self, library: &Library) -> Result<Options> {
         let (config, params) = (&library.project.config, self.param.iter().cloned().collect());
         let mut pilot = self.device.settings(config);
         pilot.pictures &= !self.no_pictures;
-        Options {
+        let masker = library.foreseen_secrets(&params);
+        pilot.healing.model = self.heal_with_model.then(|| Model::from_environment(&masker)).transpose()?;
+        Ok(Options {
             pilot,
             script_timeout: self.script_timeout.or(config.script_timeout).unwrap_or(DEFAULT_SCRIPT_TIMEOUT),
-            masker: library.foreseen_secrets(&params),
+            masker,
             params,
             accounts: self
                 .shard
@@ -173,7 +179,7 @@ impl Arguments {
             cancel: signals::next_interruption(),
             caller: Caller::Script,
             updates_baselines: self.update_baselines,
-        }
+        })
     }
 
     fn new_folder(&self, project: &Project, name: &str) -> Result<PathBuf> {
@@ -189,12 +195,13 @@ impl Arguments {
             self.device.timeout.iter().flat_map(|timeout| ["--timeout".to_owned(), timeout.as_secs_f64().to_string()]),
         );
         words.extend(self.device.no_helper.then(|| "--no-helper".to_owned()));
+        words.extend(self.device.no_heal.then(|| "--no-heal".to_owned()));
         crate::device::adb::command(words)
     }
 
     fn run_one(&self, plan: &Plan, output: Output) -> Result<Answer> {
         let ((entry, script), project) = (&plan.scripts[0], &plan.library.project);
-        let options = self.options(&plan.library);
+        let options = self.options(&plan.library)?;
         let station = self.device.open(&project.config, &options.cancel)?;
         let folder =
             self.new_folder(project, &Path::new(&entry.file).file_stem().unwrap_or_default().to_string_lossy())?;
@@ -230,7 +237,7 @@ impl Arguments {
     fn run_suite(&self, plan: Plan, output: Output) -> Result<Answer> {
         let project = &plan.library.project;
         let (options, devices, use_helper) = (
-            self.options(&plan.library),
+            self.options(&plan.library)?,
             self.device.devices(&project.config),
             self.device.uses_helper(&project.config),
         );

@@ -2,7 +2,7 @@
 
 use super::output::{Output, say, warn};
 use crate::base::events::{Event, Listener, Record, Status};
-use crate::base::text::{duration, printable, shortened};
+use crate::base::text::{count, duration, printable, shortened};
 use crate::report::console::{DIM, Transcript, sign};
 use crate::session::suite::Entry;
 use crate::suite::queue::Watcher;
@@ -86,6 +86,7 @@ impl Watcher for Scripts {
             (Some(failure), true) => format!("{}, so it runs again", shortened(&failure.error.message, 120)),
             (Some(failure), false) => shortened(&failure.error.message, 120),
             (None, _) if script.is_flaky() => format!("flaky: passed at attempt {}", script.attempts.len()),
+            (None, _) if attempt.healed > 0 => format!("{} healed", count(attempt.healed as usize, "step")),
             (None, _) => String::new(),
         };
         let details = format!(

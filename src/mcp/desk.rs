@@ -4,7 +4,7 @@ use super::tools::Call;
 use super::{Reply, Settings};
 use crate::actions::{Value, catalog};
 use crate::base::events::{Event, Listener, Record};
-use crate::base::text::{file_name_part, printable, quoted, read_file};
+use crate::base::text::{file_name_part, printable, read_file};
 use crate::base::{Cancel, Code, Error, Result};
 use crate::screen::choose::Purpose;
 use crate::screen::{Screen, Target, saved};
@@ -134,6 +134,8 @@ impl Desk {
                 Keep { folder, title: "An agent's calls".to_owned(), command }
             });
             let mut live = Live::start(self.station(), project, options, keep, Box::new(Notes(*tell)))?;
+            // An agent sees each screen, and its numbers must stay true.
+            live.performer.pilot.healing().unasked = false;
             live.draft = std::mem::take(&mut self.carried);
             live.obey(self.cancel.clone());
             self.live = Some(live);
@@ -166,24 +168,6 @@ impl Desk {
         let left = || saved::from_json(&read_file(&self.numbered_file()?, 32).ok()?).ok().map(Arc::new);
         let earlier = self.numbered.clone().or_else(left);
         let earlier = earlier.ok_or_else(|| Error::usage("No elements have been numbered yet").hint(READ_AGAIN))?;
-        let masker = self.settings.options.masker.clone();
-        self.live()?.look(&format!("Find element {index} again"), async |pilot| {
-            let elements = pilot.scene(&earlier).elements();
-            let element = elements.iter().find(|element| element.index == index).ok_or_else(|| {
-                Error::usage(format!("There is no element {index}: the page had {}", elements.len())).hint(READ_AGAIN)
-            })?;
-            let purpose = purpose.unwrap_or(element.role.purpose());
-            if purpose != Purpose::Tap && purpose != element.role.purpose() {
-                return Err(Error::usage(format!(
-                    "Element {index} is a {}, which this tool is not for",
-                    element.role.name()
-                )));
-            }
-            let screen = pilot.settled_screen().await?.masked(&masker);
-            pilot.scene(&screen).recognise(pilot.scene(&earlier), element.node, purpose).ok_or_else(|| {
-                let what = format!("Element {index}, {}, is gone or the page has changed", quoted(&element.label));
-                Error::new(Code::NotFound, what).hint(format!("Nothing was touched. {READ_AGAIN}"))
-            })
-        })
+        self.live()?.element(&earlier, index, purpose).map_err(|error| error.hint(READ_AGAIN))
     }
 }

@@ -5,6 +5,7 @@ use super::camera::Subject;
 use crate::base::geometry::Rect;
 use crate::base::{Error, Result};
 use crate::device::PictureSize;
+use crate::screen::page::Element;
 use crate::screen::{NodeId, Screen, Target};
 use crate::session::{Picture, secret_areas};
 use crate::vision::{marks, picture};
@@ -71,6 +72,19 @@ impl Pilot {
             None => self.witness(&screen, None, None),
         }
         Ok((image, screen))
+    }
+
+    /// A JPEG for a model, if one can be taken.
+    pub async fn numbered_picture(&mut self, screen: &Screen, elements: &[Element]) -> Option<Vec<u8>> {
+        let bytes = self.driver.picture(PictureSize::Sharp, tokio::sync::oneshot::channel().0).await.ok()?;
+        let mut image = picture::decode_screen(&bytes).ok()?.into_rgb8();
+        // A secret may have moved since the screen was read.
+        let later = if self.recorder.masker().is_empty() { None } else { Some(self.driver.read().await.ok()?) };
+        later
+            .iter()
+            .chain([screen])
+            .for_each(|screen| marks::blank(&mut image, screen.size, &self.secret_areas(screen)));
+        Some(picture::for_model(image, screen.size, elements.iter().map(|it| (it.index, screen[it.node].showing()))))
     }
 
     pub async fn cut_out(&mut self, area: Rect) -> Result<DynamicImage> {

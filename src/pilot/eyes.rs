@@ -13,7 +13,7 @@ use crate::vision::picture;
 use crate::vision::template::{Candidate, Pyramid, Search, Strictness, Template};
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::SystemTime;
 
 /// A picture of the screen, as the device sent it and decoded.
@@ -56,6 +56,11 @@ impl Pilot {
 
     /// The labels that the tree lacks, and that may be in one of its blind regions.
     fn unseen_labels(&self, screen: &Screen) -> Vec<&Matcher> {
+        static ANY_TEXT: LazyLock<Matcher> =
+            LazyLock::new(|| Matcher::Matching(regex::Regex::new(".").expect("the pattern is valid")));
+        if self.step.reads_everything {
+            return screen.blind_regions().first().map(|_| &*ANY_TEXT).into_iter().collect();
+        }
         let (scene, mut wordings) =
             (self.scene(screen), self.step.sought.iter().filter(|it| it.is_worded()).collect::<Vec<_>>());
         wordings.retain(|wording| {

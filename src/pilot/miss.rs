@@ -75,6 +75,10 @@ pub struct Missed {
 impl Pilot {
     /// Takes the failure's picture, and says what was awaited and what was there instead.
     pub(super) async fn explain(&mut self, missed: Missed, target: Option<(&Target, Purpose)>) -> Error {
+        if self.step.healing.renamed.is_some() {
+            return Error::new(Code::NotFound, "The target has another name");
+        }
+        let advice = self.healing_hints(&missed);
         let Missed { miss, screen, timeout, screen_changed } = missed;
         let nearest = target.and_then(|(target, _)| self.visual_hints(&screen, target).1);
         self.witness_area(&screen, None, miss.node().map(|node| screen[node].showing()).or(nearest));
@@ -89,7 +93,7 @@ impl Pilot {
         };
         let surroundings = self.surroundings(&screen, Some(screen_changed)).await;
         error.hints.splice(..0, surroundings);
-        error
+        error.hints(advice)
     }
 
     pub(super) async fn name_of(&self, screen: &Screen) -> Option<String> {
@@ -112,7 +116,14 @@ impl Pilot {
         name.map(|name| format!("The screen was {name}{history}.")).into_iter().chain(dialog).collect()
     }
 
-    fn describe(&self, miss: &Miss, screen: &Screen, target: &Target, purpose: Purpose, within: &str) -> Error {
+    pub(super) fn describe(
+        &self,
+        miss: &Miss,
+        screen: &Screen,
+        target: &Target,
+        purpose: Purpose,
+        within: &str,
+    ) -> Error {
         let scene = self.scene(screen);
         let not_ready =
             |why: &str| Error::new(Code::Timeout, format!("Found {target}, but could not touch it{within}: {why}"));

@@ -1,5 +1,6 @@
 //! The pilot finds, waits and acts. It is the only layer that waits; `docs/waiting.md` gives its rules.
 
+mod advice;
 mod apps;
 mod camera;
 mod compare;
@@ -8,6 +9,7 @@ mod expect;
 mod eyes;
 mod fields;
 mod gestures;
+pub mod heal;
 mod log_watch;
 mod memory;
 mod miss;
@@ -50,11 +52,21 @@ pub struct Settings {
     pub log: bool,
     /// The folder of the OCR models.
     pub models: PathBuf,
+    pub healing: heal::Settings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(10), pictures: true, log: true, models: Models::usual_folder() }
+        let healing = heal::Settings { unasked: true, ..heal::Settings::default() };
+        Self { timeout: Duration::from_secs(10), pictures: true, log: true, models: Models::usual_folder(), healing }
+    }
+}
+
+impl Settings {
+    /// For a caller that sees each screen and decides for itself.
+    #[must_use]
+    pub fn without_healing(self) -> Self {
+        Self { healing: heal::Settings::default(), ..self }
     }
 }
 
@@ -66,6 +78,7 @@ pub struct Pilot {
     camera: Camera,
     memory: Memory,
     eyes: eyes::Eyes,
+    pub healer: heal::Healer,
     checkpoints: BTreeMap<String, compare::Checkpoint>,
     typed: Typed,
     /// The field that each target meant when it was filled, since its label may be gone by now.
@@ -89,6 +102,9 @@ struct Step {
     /// Whether they were looked for in the picture before the last touch, and whether there was no such picture.
     has_looked_back: bool,
     may_have_been_there: bool,
+    /// Whether all text in blind regions is wanted.
+    reads_everything: bool,
+    healing: heal::Attempts,
 }
 
 /// What ends a step from outside.
@@ -144,6 +160,7 @@ impl Pilot {
             camera,
             memory: Memory::default(),
             eyes: eyes::Eyes::default(),
+            healer: heal::Healer::default(),
             checkpoints: BTreeMap::new(),
             typed: Typed::default(),
             held: BTreeMap::new(),
@@ -166,6 +183,14 @@ impl Pilot {
         self.step = Step { id: Some(id), call, timeout, ..Step::default() };
     }
 
+    pub fn attempts(&mut self) -> &mut heal::Attempts {
+        &mut self.step.healing
+    }
+
+    pub fn healing(&mut self) -> &mut heal::Settings {
+        &mut self.settings.healing
+    }
+
     /// Ends when the app under test crashes or hangs. Race a step against it.
     pub fn incident(&self) -> impl Future<Output = Error> + use<> {
         self.log.incident()
@@ -186,6 +211,7 @@ impl Pilot {
         if can_look && !self.camera.has_witnessed(self.step.id) {
             cancel.run_until_cancelled(self.witness_failure()).await;
         }
+        self.learn(result.as_ref().err());
         self.pass_on_notes();
         (result, std::mem::take(&mut self.step.activity))
     }

@@ -99,7 +99,10 @@ impl Pilot {
         let limit = self.step.timeout.unwrap_or(self.settings.timeout * TIMEOUTS_PER_SEARCH);
         let deadline = Instant::now() + limit;
         let test = |scene: Scene| search.found(scene).map_or_else(|| search.list(scene), Ok).map(Some);
-        let mut screen = match self.watch(&Wait::new(Need::Calm, self.timeout()), &test).await? {
+        let mut screen = match self
+            .watch_and_heal(&Wait::new(Need::Calm, self.timeout()), Some((search.target, Purpose::Read)), &test)
+            .await?
+        {
             Ok(seen) => seen.screen,
             Err(missed) => {
                 let hints = self.absence_hints(&missed.screen, search.target);

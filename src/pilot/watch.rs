@@ -31,6 +31,7 @@ pub(super) enum Need {
     Calm,
 }
 
+#[derive(Clone)]
 pub(super) struct Wait {
     pub need: Need,
     pub timeout: Duration,
@@ -59,14 +60,43 @@ impl Pilot {
         target: Option<(&Target, Purpose)>,
         test: Test<'_>,
     ) -> Result<Seen> {
-        match self.watch(wait, test).await? {
+        match self.watch_and_heal(wait, target, test).await? {
             Ok(seen) => Ok(seen),
             Err(missed) => Err(self.explain(missed, target).await),
         }
     }
 
+    pub(super) async fn watch_and_heal(
+        &mut self,
+        wait: &Wait,
+        target: Option<(&Target, Purpose)>,
+        test: Test<'_>,
+    ) -> Result<Result<Seen, Missed>> {
+        let mut wait = wait.clone();
+        loop {
+            let began = Instant::now();
+            let (missed, sought) = match (self.watch_for(&wait, test, target).await?, target) {
+                (Err(missed), Some(sought)) => (missed, sought),
+                (watched, _) => return Ok(watched),
+            };
+            if !Box::pin(self.heal(&missed, sought, &mut wait, began.elapsed())).await? {
+                return Ok(Err(missed));
+            }
+        }
+    }
+
     /// The outer error is for a screen that could not be read at all.
     pub(super) async fn watch(&mut self, wait: &Wait, test: Test<'_>) -> Result<Result<Seen, Missed>> {
+        self.watch_for(wait, test, None).await
+    }
+
+    /// With a target, it also stops when there is something to heal.
+    async fn watch_for(
+        &mut self,
+        wait: &Wait,
+        test: Test<'_>,
+        target: Option<(&Target, Purpose)>,
+    ) -> Result<Result<Seen, Missed>> {
         let (began, mut changes) = (Instant::now(), self.driver.changes());
         let (mut first, mut missed, mut failures) = (None::<Arc<Screen>>, None::<Missed>, 0);
         let mut remembered = self.memory.fresh_sight().filter(|sight| !self.needs_picture(&sight.screen));
@@ -116,7 +146,10 @@ impl Pilot {
             let latest = Missed { miss, screen: sight.screen.clone(), timeout: wait.timeout, screen_changed };
             let out_of_time =
                 if is_caution { Instant::now() >= wait.deadline + LONGEST_MOTION + GRACE } else { is_late && is_new };
-            if out_of_time || self.driver.is_frozen() {
+            if out_of_time
+                || self.driver.is_frozen()
+                || (is_new && target.is_some_and(|it| self.has_a_move(&latest, it, began.elapsed())))
+            {
                 return Ok(Err(latest));
             }
             let next_look = self.next_look(&sight, &latest.miss).min(wait.deadline.max(sight.started + QUICK_LOOK));
@@ -187,9 +220,15 @@ impl Pilot {
         Ok(self.until(&Wait::new(Need::Calm, self.timeout()), None, &|_| Ok(None)).await?.screen)
     }
 
-    /// As [`Self::settled_screen`], masked, with its activity's name, and kept as the step's evidence.
+    /// As [`Self::settled_screen`], with the texts of its blind regions if there are OCR models.
+    pub async fn whole_screen(&mut self) -> Result<Arc<Screen>> {
+        self.step.reads_everything = true;
+        self.settled_screen().await
+    }
+
+    /// As [`Self::whole_screen`], masked, with its activity's name, and kept as the step's evidence.
     pub async fn named_screen(&mut self) -> Result<Arc<Screen>> {
-        let screen = self.settled_screen().await;
+        let screen = self.whole_screen().await;
         self.pass_on_notes();
         let screen = screen?;
         self.witness(&screen, None, None);

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 use toml::Value;
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "app",
     "device",
     "timeout",
@@ -16,6 +16,7 @@ const KEYS: [&str; 13] = [
     "retries",
     "helper",
     "pictures",
+    "heal",
     "hosts",
     "before_each",
     "after_each",
@@ -34,6 +35,7 @@ pub struct Config {
     pub retries: Option<u32>,
     pub helper: Option<bool>,
     pub pictures: Option<bool>,
+    pub heal: Option<bool>,
     /// What `http_get` and `http_post` may reach: `host` or `host:port`.
     pub hosts: Vec<String>,
     pub before_each: Option<String>,
@@ -86,6 +88,7 @@ impl Config {
             "script_timeout" => self.script_timeout = time()?,
             "helper" => self.helper = switch()?,
             "pictures" => self.pictures = switch()?,
+            "heal" => self.heal = switch()?,
             "retries" => self.retries = Some(plain(value).parse().map_err(|_| wrong("a whole number"))?),
             "hosts" => {
                 self.hosts = value

@@ -2,15 +2,19 @@
 
 mod config;
 mod dotenv;
+pub mod fixes;
 pub mod resources;
 pub mod rows;
 
 pub use config::Config;
 
+use crate::base::mask::Masker;
 use crate::base::text::{nearest, quoted};
 use crate::base::{Error, Result};
 use std::path::{Component, Path, PathBuf};
 
+/// Masking a shorter value, as that of `DEBUG=1`, would blot out too much.
+const SHORTEST_SECRET: usize = 6;
 pub const CONFIG_FILE: &str = "tapline.toml";
 
 #[derive(Clone, Debug)]
@@ -83,8 +87,16 @@ impl Project {
         )
     }
 
-    /// Every name and value of `.env`.
-    pub fn saved_secrets(&self) -> Result<impl Iterator<Item = (String, String)>> {
+    /// For a caller that shows screens to a model, where an earlier process may have typed any value of `.env`.
+    pub fn masker_of_saved_secrets(&self) -> Result<Masker> {
+        let masker = Masker::default();
+        self.saved_secrets()?
+            .filter(|(_, value)| value.len() >= SHORTEST_SECRET)
+            .for_each(|(name, value)| masker.name(&value, &name));
+        Ok(masker)
+    }
+
+    fn saved_secrets(&self) -> Result<impl Iterator<Item = (String, String)>> {
         let file = self.root.join(".env");
         Ok(if file.is_file() { dotenv::load(&file)? } else { Default::default() }.into_iter())
     }

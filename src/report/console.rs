@@ -78,6 +78,12 @@ impl Transcript {
                     .iter()
                     .chain(reason)
                     .for_each(|remark| _ = write!(line, "  {DIM}{}{DIM:#}", shortened(remark, 160)));
+                let edits = activity
+                    .healed
+                    .iter()
+                    .filter_map(|healing| healing.edit.as_ref())
+                    .filter(|_| *status == Status::Passed);
+                edits.for_each(|edit| _ = write!(line, "\n{indent}  {WARNING}Healed.{WARNING:#} {}", printable(edit)));
                 Some(line)
             }
             Event::Printed { text } => Some(format!("{indent}{DIM}»{DIM:#} {}", each_line(text))),
@@ -158,8 +164,13 @@ fn snippet(location: &Location, source: &str) -> Option<String> {
 pub fn verdict(folder: &Path, meta: &RunMeta) -> String {
     if meta.failures.is_empty() {
         let time = duration(Duration::from_millis(meta.duration_ms));
+        let healed = if meta.counts.healed > 0 {
+            format!(", {WARNING}{} healed{WARNING:#}", meta.counts.healed)
+        } else {
+            String::new()
+        };
         return format!(
-            "{} {BOLD}Passed{BOLD:#}: {} in {time}",
+            "{} {BOLD}Passed{BOLD:#}: {} in {time}{healed}",
             sign(meta.status),
             count(meta.counts.steps as usize, "step")
         );

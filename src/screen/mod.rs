@@ -8,6 +8,8 @@ pub mod matching;
 pub mod naming;
 pub mod near;
 pub mod page;
+mod phrases;
+mod popups;
 pub mod reach;
 mod relations;
 pub mod saved;

@@ -38,8 +38,6 @@ impl Scene<'_> {
             Some(Purpose::Fill)
         } else if node.is(Flags::CHECKABLE) {
             Some(Purpose::Switch)
-        } else if node.is(Flags::SIGHTED) {
-            None
         } else if node.is_control() {
             Some(Purpose::Tap)
         } else {

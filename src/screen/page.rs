@@ -124,6 +124,7 @@ impl Scene<'_> {
 
     fn role_of(&self, id: NodeId) -> Option<Role> {
         match self.purpose_of(id) {
+            Some(_) if self[id].is(Flags::SIGHTED) => Some(Role::Text),
             Some(Purpose::Fill) => Some(Role::Field),
             Some(Purpose::Switch) => Some(Role::Switch),
             Some(Purpose::Tap) => Some(Role::Button),
@@ -149,7 +150,10 @@ impl Scene<'_> {
             Role::List => {}
             Role::Button | Role::Text => {
                 let is_part = |id: &NodeId| {
-                    *id == node || (self.owner_of(*id) == Some(node) && self.purpose_of(*id) == Some(Purpose::Read))
+                    *id == node
+                        || (self.owner_of(*id) == Some(node)
+                            && self.purpose_of(*id) == Some(Purpose::Read)
+                            && !self[*id].is(Flags::SIGHTED))
                 };
                 let labels = self.subtree(node).filter(is_part).flat_map(|id| self[id].labels());
                 for text in labels.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")) {

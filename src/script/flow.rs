@@ -3,11 +3,12 @@
 use super::bindings::bind;
 use super::convert::Element;
 use super::errors::{Outcome, raise, take_fatal, to_failure};
-use super::host::{Cleanup, Shared};
+use super::host::{KeptBlock, Shared};
 use crate::actions::{Action, Args, Kind, Value};
 use crate::base::events::{Failure, Location};
 use crate::base::text::{duration, offer, quoted};
 use crate::base::{Code, Error};
+use crate::screen::Target;
 use rhai::{Dynamic, EvalAltResult, FnPtr, NativeCallContext, Position};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -92,13 +93,14 @@ pub fn call(host: &Shared, action: &Action, context: &NativeCallContext, values:
         ("retry", _) => call.retry(),
         ("expect_within", _) => call.expect_within(),
         ("cleanup", _) => {
-            host.cleanups.borrow_mut().extend(call.block.map(|block| Cleanup {
+            host.cleanups.borrow_mut().extend(call.block.map(|block| KeptBlock {
                 block,
                 place,
                 context: context.store_data(),
             }));
             Ok(Dynamic::UNIT)
         }
+        ("on_popup", _) => call.on_popup(),
         ("exit", _) => call.exit(),
         (name, _) => Err(Stop::Failed(Error::unsupported(format!("{name} cannot be used here")).into())),
     };
@@ -267,6 +269,25 @@ impl Call<'_> {
                 _ => Ok(()),
             }
         })
+    }
+
+    fn on_popup(&self) -> Result<Dynamic, Stop> {
+        let sign: Target = self.args.get("target").map_err(|error| self.fail(error))?;
+        if sign.matcher.is_visual() {
+            return Err(self.fail(Error::usage("on_popup knows a popup by the UI tree, and takes no picture or OCR")));
+        }
+        let block = self.block.clone().expect("the catalog has checked that there is a block");
+        let kept = Rc::new(KeptBlock { block, place: self.place.clone(), context: self.context.store_data() });
+        let (popups, mut blocks) =
+            (&mut self.host.performer.borrow_mut().pilot.healer.popups, self.host.popups.borrow_mut());
+        match popups.iter().position(|known| known.to_string() == sign.to_string()) {
+            Some(index) => blocks[index] = kept,
+            None => {
+                popups.push(sign);
+                blocks.push(kept);
+            }
+        }
+        Ok(Dynamic::UNIT)
     }
 
     fn exit(&self) -> Result<Dynamic, Stop> {

@@ -21,9 +21,11 @@ use tokio::runtime::Runtime;
 
 /// About a fifth of a second of computing, which no script needs between two steps.
 const MOST_OPERATIONS_BETWEEN_STEPS: u64 = 5_000_000;
+const MOST_TURNS_OF_A_POPUP: usize = 3;
 const MOST_PRINTED_BYTES: usize = 8 << 20;
 
-pub struct Cleanup {
+/// A block that runs later: for `cleanup`, or for `on_popup`.
+pub struct KeptBlock {
     pub block: FnPtr,
     pub place: Option<Location>,
     /// The imports and functions that the block could see.
@@ -36,7 +38,9 @@ pub struct Shared {
     pub library: Rc<Library>,
     pub recorder: Recorder,
     pub performer: RefCell<Performer>,
-    pub cleanups: RefCell<Vec<Cleanup>>,
+    pub cleanups: RefCell<Vec<KeptBlock>>,
+    /// In the order of the pilot's signs.
+    pub popups: RefCell<Vec<Rc<KeptBlock>>>,
     pub graphs: RefCell<Vec<Graph>>,
     operations: Cell<u64>,
     printed: Cell<usize>,
@@ -50,13 +54,43 @@ impl Shared {
     pub fn call(&self, action: &Action, context: &NativeCallContext, values: &[Dynamic]) -> Outcome {
         let source = self.location(context);
         let args = bindings::bind(action, values).map_err(|error| raise(Failure::at(source.clone(), error)))?;
-        let mut performer = self.performer.borrow_mut();
-        let steps = performer.performed();
-        let result = self.runtime.block_on(performer.perform(action, &args, source));
-        if performer.performed() > steps {
-            self.operations.set(0);
+        let mut popups_seen = Vec::new();
+        loop {
+            let (result, popup) = {
+                let mut performer = self.performer.borrow_mut();
+                let steps = performer.performed();
+                let result = self.runtime.block_on(performer.perform(action, &args, source.clone()));
+                if performer.performed() > steps {
+                    self.operations.set(0);
+                }
+                (result, performer.pilot.healer.due.take())
+            };
+            let Some(popup) =
+                popup.filter(|_| result.as_ref().is_err_and(|failure| failure.error.code == Code::Skipped))
+            else {
+                return result.map(from_value).map_err(|failure| raise(*failure));
+            };
+            popups_seen.push(popup);
+            self.handle_popup(popup, popups_seen.iter().filter(|seen| **seen == popup).count(), context.engine())?;
         }
-        result.map(from_value).map_err(|failure| raise(*failure))
+    }
+
+    /// `times` is how often this popup has come up for one step.
+    fn handle_popup(&self, index: usize, times: usize, engine: &Engine) -> Outcome<()> {
+        let (kept, sign) =
+            (self.popups.borrow()[index].clone(), self.performer.borrow().pilot.healer.popups[index].clone());
+        if times > MOST_TURNS_OF_A_POPUP {
+            let error = Error::failed(format!(
+                "The popup {sign} was still there after its block had run {MOST_TURNS_OF_A_POPUP} times"
+            ));
+            return Err(raise(Failure::at(kept.place.clone(), error)));
+        }
+        let group =
+            Group { action: "on_popup", title: format!("Popup {sign}"), place: kept.place.clone(), after: Vec::new() };
+        self.performer.borrow_mut().pilot.healer.is_busy = true;
+        let handled = flow::run_group(self, &kept.context.create_context(engine), &kept.block, group, || Ok(()));
+        self.performer.borrow_mut().pilot.healer.is_busy = false;
+        handled.map(drop).map_err(Into::into)
     }
 
     pub fn pause(&self, time: Duration) -> Result<()> {
@@ -107,6 +141,7 @@ impl Host {
             recorder: performer.environment.recorder.clone(),
             performer: RefCell::new(performer),
             cleanups: RefCell::default(),
+            popups: RefCell::default(),
             graphs: RefCell::default(),
             operations: Cell::new(0),
             printed: Cell::new(0),
@@ -182,7 +217,7 @@ impl Host {
     pub fn clean_up(&self, bounds: Bounds) -> Vec<Failure> {
         self.performer().set_bounds(bounds);
         let mut failures = Vec::new();
-        for Cleanup { block, place, context } in self.shared.cleanups.take().into_iter().rev() {
+        for KeptBlock { block, place, context } in self.shared.cleanups.take().into_iter().rev() {
             self.shared.operations.set(0);
             self.shared.printed.set(0);
             let group = Group { action: "cleanup", title: "Clean-up".to_owned(), place, after: Vec::new() };

@@ -31,6 +31,8 @@ pub const STANDARD_MODULES: [(&str, &str); 5] = [
 pub struct Header {
     pub tags: Vec<String>,
     pub retries: Option<u32>,
+    /// Whether permission prompts are allowed.
+    pub permissions: Option<bool>,
 }
 
 pub struct Script {
@@ -159,7 +161,7 @@ impl Library {
 }
 
 fn read_header(source: &Source) -> (Header, Vec<Failure>) {
-    const KEYS: [&str; 2] = ["tags", "retries"];
+    const KEYS: [&str; 3] = ["tags", "retries", "permissions"];
     let (mut header, mut faults) = (Header::default(), Vec::new());
     for (line, text) in (1..).zip(source.clean.lines()) {
         let Some((key, value)) = text.trim().strip_prefix("//!").and_then(|setting| setting.split_once([':', '：']))
@@ -179,6 +181,13 @@ fn read_header(source: &Source) -> (Header, Vec<Failure>) {
                     continue;
                 }
                 Err(_) => Error::usage("retries must be a whole number").hint("Write: //! retries: 0"),
+            },
+            "permissions" => match value.trim().to_lowercase().as_str() {
+                answer @ ("allow" | "deny") => {
+                    header.permissions = Some(answer == "allow");
+                    continue;
+                }
+                _ => Error::usage("permissions must be allow or deny").hint("Write: //! permissions: allow"),
             },
             // A sentence with a colon in it.
             key if key.contains(' ') => continue,

@@ -44,6 +44,9 @@ pub struct Counts {
     pub failed: u32,
     /// Touches, keys, launches, requests and all else that may have changed something.
     pub actions: u32,
+    /// The steps that passed after a healing.
+    #[serde(default)]
+    pub healed: u32,
     pub pictures: u32,
     pub log_lines: u64,
 }

@@ -157,6 +157,9 @@ impl Recorder {
     pub fn emit(&self, event: Event) {
         let mut state = lock(&self.0.state);
         state.counts.failed += u32::from(matches!(event, Event::Ended { status: Status::Failed | Status::Error, .. }));
+        state.counts.healed += u32::from(
+            matches!(&event, Event::Ended { status: Status::Passed, activity, .. } if !activity.healed.is_empty()),
+        );
         let record = Record {
             ms: self.elapsed().as_millis() as u64,
             log_lines: state.counts.log_lines,

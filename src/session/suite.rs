@@ -35,6 +35,9 @@ pub struct Attempt {
     pub device: String,
     pub duration_ms: u64,
     pub failure: Option<Failure>,
+    /// The steps that passed after a healing.
+    #[serde(default)]
+    pub healed: u32,
 }
 
 impl Attempt {
@@ -45,6 +48,7 @@ impl Attempt {
             device: meta.device.id.clone(),
             duration_ms: meta.duration_ms,
             failure: meta.failures.first().cloned(),
+            healed: meta.counts.healed,
         }
     }
 
@@ -55,6 +59,7 @@ impl Attempt {
             device: String::new(),
             duration_ms: 0,
             failure: Some(error.into()),
+            healed: 0,
         }
     }
 }
@@ -88,9 +93,13 @@ impl Entry {
         self.status() == Status::Passed && self.attempts.iter().any(|attempt| attempt.status == Status::Failed)
     }
 
-    /// The status's name, or `flaky`.
+    /// The status's name, `flaky` or `healed`.
     pub fn verdict(&self) -> &'static str {
-        if self.is_flaky() { "flaky" } else { self.status().name() }
+        match self.status() {
+            _ if self.is_flaky() => "flaky",
+            Status::Passed if self.deciding().is_some_and(|attempt| attempt.healed > 0) => "healed",
+            status => status.name(),
+        }
     }
 
     pub fn duration_ms(&self) -> u64 {
@@ -144,6 +153,7 @@ impl SuiteMeta {
     pub fn tally(&self) -> String {
         let names = [
             ("passed", "passed"),
+            ("healed", "healed"),
             ("flaky", "flaky"),
             ("failed", "failed"),
             ("error", "unknown"),

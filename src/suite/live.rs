@@ -5,9 +5,12 @@ use super::station::Station;
 use crate::actions::{Action, Args, Performer, Value};
 use crate::base::events::{Failure, Listener, Location};
 use crate::base::mask::Masker;
-use crate::base::{Cancel, Code, Result};
+use crate::base::text::quoted;
+use crate::base::{Cancel, Code, Error, Result};
 use crate::pilot::{Bounds, Pilot};
 use crate::project::Project;
+use crate::screen::choose::Purpose;
+use crate::screen::{Screen, Target};
 use crate::script::typed_password;
 use crate::session::folder::{RunMeta, names};
 use crate::session::{Finished, Recorder, RunSession};
@@ -28,6 +31,14 @@ impl Draft {
 
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub fn truncate(&mut self, lines: usize) {
+        self.0.truncate(lines);
+    }
+
+    pub fn ends_with(&self, line: &str) -> bool {
+        self.0.last().is_some_and(|last| last == line)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -128,6 +139,41 @@ impl Live {
         self.outcome(result)
     }
 
+    /// A target for the element that had this number on an `earlier` screen, if it is still there.
+    pub fn element(&mut self, earlier: &Screen, index: usize, purpose: Option<Purpose>) -> Result<Target> {
+        let masker = self.recorder().masker().clone();
+        self.look(&format!("Find element {index} again"), async |pilot| {
+            let elements = pilot.scene(earlier).elements();
+            let element = elements.iter().find(|element| element.index == index);
+            let element = element
+                .ok_or_else(|| Error::usage(format!("There is no element {index}: the page had {}", elements.len())))?;
+            let purpose = purpose.unwrap_or(element.role.purpose());
+            if purpose != Purpose::Tap && purpose != element.role.purpose() {
+                return Err(Error::usage(format!(
+                    "Element {index} is a {}, which this is not for",
+                    element.role.name()
+                )));
+            }
+            let screen = pilot.whole_screen().await?.masked(&masker);
+            pilot.scene(&screen).recognise(pilot.scene(earlier), element.node, purpose).ok_or_else(|| {
+                let what = format!("Element {index}, {}, is gone or the page has changed", quoted(&element.label));
+                Error::new(Code::NotFound, what).hint("Nothing was touched.")
+            })
+        })
+    }
+
+    /// Waits for something other than the device, which goes on being followed.
+    pub fn wait_for<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.runtime.block_on(self.performer.bounds().keep(work))
+    }
+
+    /// Gives the run its verdict, whatever failed on the way there.
+    pub fn decide(&mut self, failure: Option<Error>) {
+        let _clock = self.runtime.enter();
+        self.failures = failure.into_iter().map(Failure::from).collect();
+        self.failures.iter_mut().for_each(|failure| self.performer.record_failure(failure));
+    }
+
     /// Takes in a script that ran on the same device, in a run of its own.
     pub fn include(&mut self, finished: &Finished, replay: &[String]) {
         self.performer.pilot.forget_screen();
@@ -153,7 +199,7 @@ impl Live {
         })
     }
 
-    /// It has passed only if no step failed.
+    /// Unless its verdict has been decided, it has passed only if no step failed.
     pub fn finish(mut self) -> Option<Finished> {
         let _clock = self.runtime.enter();
         self.performer.set_bounds(Bounds::default());

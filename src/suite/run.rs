@@ -7,6 +7,7 @@ use crate::base::mask::Masker;
 use crate::base::{Cancel, Code, Error, Result};
 use crate::pilot::{self, Bounds, Pilot};
 use crate::project::Project;
+use crate::project::fixes::Fixes;
 use crate::script::check::Checker;
 use crate::script::{Host, Library, Script};
 use crate::session::folder::{DeviceMeta, RunMeta};
@@ -101,7 +102,10 @@ impl Station {
         options: &Options,
         bounds: Bounds,
     ) -> Result<Performer> {
-        let starting = Pilot::start(self.driver.clone(), recorder.clone(), options.pilot.clone());
+        let mut settings = options.pilot.clone();
+        // A single command leaves nothing in the folder that it happens to run in.
+        settings.healing.fixes = recorder.saves_evidence().then(|| Fixes::of(&project.root));
+        let starting = Pilot::start(self.driver.clone(), recorder.clone(), settings);
         let pilot = self.runtime.block_on(bounds.keep(starting))?;
         project.config.app.iter().for_each(|app| pilot.put_under_test(app.split('/').next().unwrap_or(app)));
         let Options { params, accounts, caller, .. } = options.clone();
@@ -134,6 +138,7 @@ impl Station {
             Err(error) => vec![error.into()],
             Ok(mut performer) => {
                 performer.replay = replay.take();
+                performer.pilot.healing().permissions = run.script.header.permissions;
                 let host = Host::new(self.runtime.clone(), run.library.clone(), performer);
                 let failures = self.play(&host, run.library, run.script, options);
                 *replay = host.performer().replay.take();

@@ -1,5 +1,6 @@
 //! Against screens and command output that others captured on real devices. `TAPLINE_CAPTURES` names their folder.
 
+mod popups;
 mod screens;
 mod shell;
 mod vision;

@@ -6,6 +6,7 @@
 mod adb_server;
 #[cfg(target_os = "linux")]
 mod adbd;
+mod agent;
 #[cfg(unix)]
 mod dropouts;
 mod helper_protocol;
@@ -13,6 +14,7 @@ mod hon;
 mod mcp_limits;
 mod mcp_tools;
 mod messages;
+mod model_healing;
 #[cfg(unix)]
 mod processes;
 mod shards;

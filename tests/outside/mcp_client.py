@@ -6,8 +6,9 @@ import sys
 
 import httpx2
 import jsonschema
-from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+
+from mcp import Client, StdioServerParameters
 
 
 async def sign_in(client):
@@ -40,16 +41,17 @@ async def main(tapline, transport, mode):
     if transport == "stdio":
         async with Client(StdioServerParameters(command=tapline, args=arguments), mode=mode) as client:
             return await sign_in(client)
-    with subprocess.Popen([tapline, *arguments, "--http", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url, token = (server.stderr.readline().split()[-1] for _ in range(2))
-            async with (
-                httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60) as http,
-                Client(streamable_http_client(url, http_client=http), mode=mode) as client,
-            ):
-                return await sign_in(client)
-        finally:
-            server.terminate()
+    server = await asyncio.create_subprocess_exec(tapline, *arguments, "--http", "--port", "0", stderr=subprocess.PIPE)
+    try:
+        url, token = [(await server.stderr.readline()).decode().split()[-1] for _ in range(2)]
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60) as http,
+            Client(streamable_http_client(url, http_client=http), mode=mode) as client,
+        ):
+            return await sign_in(client)
+    finally:
+        server.terminate()
+        await server.communicate()
 
 
 asyncio.run(main(*sys.argv[1:]))

@@ -174,6 +174,7 @@ pub fn log_line(message: &str) -> String {
 /// An attempt that failed at that line, or passed.
 pub fn attempt(device: &str, failed_at: Option<Location>) -> Attempt {
     Attempt {
+        healed: 0,
         folder: Some("run".into()),
         status: if failed_at.is_some() { Status::Failed } else { Status::Passed },
         device: device.into(),

@@ -9,6 +9,7 @@ mod evidence;
 mod examples;
 mod false_passes;
 mod flow;
+mod healing;
 mod helper_faults;
 mod mistakes;
 mod moments;

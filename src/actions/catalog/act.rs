@@ -149,6 +149,20 @@ pub const ACTIONS: &[Action] = &[
         handler: Step(|pilot, _, _| Box::pin(async move { done(pilot.hide_keyboard().await) })),
     },
     Action {
+        name: "dismiss_popup",
+        doc: "Taps No thanks, Not now, Later, Got it or a Skip with a countdown, if a harmless popup shows one. `.dismissed` says whether it did.",
+        example: "dismiss_popup();",
+        forms: &[&[]],
+        options: &[],
+        effect: Effect::Changes,
+        handler: Step(|pilot, _, _| {
+            Box::pin(async move {
+                let label = pilot.dismiss_popup().await?;
+                Ok(serde_json::json!({"dismissed": label.is_some(), "label": label}).into())
+            })
+        }),
+    },
+    Action {
         name: "swipe",
         doc: "Moves a finger quickly, so \"up\" shows what is further down. `inside` keeps it on one element.",
         example: r#"swipe("up");"#,

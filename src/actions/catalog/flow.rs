@@ -55,6 +55,15 @@ pub const ACTIONS: &[Action] = &[
         handler: Flow,
     },
     Action {
+        name: "on_popup",
+        doc: "From here on, runs a block when a step's target has been missing or covered for a second and this is showing. The step then starts again.",
+        example: r#"on_popup("Rate this app", || tap("Close"));"#,
+        forms: &[&[super::TARGET, BLOCK]],
+        options: &[],
+        effect: Effect::Looks,
+        handler: Flow,
+    },
+    Action {
         name: "skip",
         doc: "Ends the script as skipped.",
         example: r#"if exists("Closed today") { skip("the shop is closed"); }"#,

@@ -126,12 +126,21 @@ const ALIASES: &[Alias] = &[
         )
     },
     Alias {
-        adapt: loosen,
+        adapt: |input| {
+            let heals = input.take("try_dismiss_popup")?.unwrap_or(true);
+            input.set("heal", Value::Bool(heals));
+            loosen(input)
+        },
         doc: Some("Waits for a label or an id, or else for part of one, and says what was found."),
         ..alias(
             "phone_smart_find",
             "find_text",
-            &[WORDS, EXACT, ignored("use_ocr", Kind::Bool), ignored("try_dismiss_popup", Kind::Bool)],
+            &[
+                WORDS,
+                EXACT,
+                ignored("use_ocr", Kind::Bool),
+                optional("try_dismiss_popup", Kind::Bool).doc("True unless given"),
+            ],
         )
     },
     Alias {
@@ -227,7 +236,10 @@ pub(super) fn perform(desk: &mut Desk, action: &Action, mut input: Input) -> Res
         let purpose = if let Effect::Touches(purpose) = action.effect { Some(purpose) } else { None };
         input.set("target", desk.element(index, purpose)?);
     }
-    Ok(Reply::new(match desk.perform(action.name, input.0)? {
+    desk.live()?.performer.pilot.healing().unasked = input.flag("heal")? && desk.settings.options.pilot.healing.unasked;
+    let value = desk.perform(action.name, input.0);
+    desk.live()?.performer.pilot.healing().unasked = false;
+    Ok(Reply::new(match value? {
         Value::Target(target) => {
             let pilot = &desk.live()?.performer.pilot;
             let nodes = pilot.last_screen().into_iter().flat_map(|screen| {

@@ -82,14 +82,14 @@ async fn list_devices(settings: &Settings) -> Result<Reply> {
 fn page_state(desk: &mut Desk, mut input: Input) -> Result<Reply> {
     let (with_hidden, numbered) = (input.flag("include_invisible")?, input.flag("annotate_elements")?);
     let wants_picture = input.flag("include_screenshot")? || numbered;
-    let (screen, page, image) = desk.live()?.look("Read the page", async |pilot| {
-        let image = if wants_picture { Some(pilot.portrait(None).await?.0) } else { None };
+    let (screen, page, picture) = desk.live()?.look("Read the page", async |pilot| {
         let screen = pilot.named_screen().await?;
         let page = Page::of(pilot.scene(&screen), with_hidden);
-        Ok((screen, page, image))
+        let numbers = if numbered { page.elements.as_slice() } else { &[] };
+        let picture = if wants_picture { pilot.numbered_picture(&screen, numbers).await } else { None };
+        Ok((screen, page, picture))
     })?;
-    let numbers = page.elements.iter().filter(|_| numbered).map(|it| (it.index, screen[it.node].showing()));
-    let pictures = image.map(|image| picture::for_model(image, screen.size, numbers)).into_iter().collect();
+    let pictures = picture.into_iter().collect();
     desk.remember_numbers(screen)?;
     Ok(Reply { brief: Some(page.to_string()), pictures, ..Reply::new(json!(page)) })
 }

@@ -79,9 +79,9 @@ pub(super) struct Call {
 }
 
 impl Tool {
-    /// Whether it can write a file or call other tools, though it only looks by itself.
+    /// Whether it can write a file, call other tools or dismiss a popup, though it only looks by itself.
     pub fn may_write(&self) -> bool {
-        self.fields.iter().any(|field| ["path", "save_path", "steps"].contains(&field.name))
+        self.fields.iter().any(|field| ["path", "save_path", "steps", "try_dismiss_popup"].contains(&field.name))
     }
 
     pub fn schema(&self) -> Map<String, Value> {

@@ -47,7 +47,7 @@ pub struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<Error>,
     #[serde(flatten)]
-    activity: Activity,
+    pub activity: Activity,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shot: Option<ShotId>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -15,6 +15,7 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+const MOST_HEALED: usize = 100;
 const LARGEST_GIT_FILE: usize = 1 << 20;
 
 /// What the template shows.
@@ -28,6 +29,7 @@ struct View<'a> {
     failures: Vec<Shown<'a>>,
     cut_off: Option<CutOff<'a>>,
     cover: Option<Cover>,
+    healed: Vec<&'a Row>,
     notes: &'a [String],
     git: Option<git::Info>,
     /// All but the cover, which is in the page already.
@@ -106,6 +108,12 @@ pub fn render(run: &Path) -> Result<PathBuf> {
             excerpt: sources.excerpt(row.source.as_ref()),
         }),
         cover,
+        healed: journal
+            .rows
+            .iter()
+            .filter(|row| row.status == Some(Status::Passed) && !row.activity.healed.is_empty())
+            .take(MOST_HEALED)
+            .collect(),
         notes: &journal.notes,
         git: folder.bytes(names::GIT_INFO, LARGEST_GIT_FILE).and_then(|json| serde_json::from_slice(&json).ok()),
         embedded: embedded.map(|shot| (*shot, picture_file(*shot))).collect(),

@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// In the order of the page: what needs a person comes first.
-const VERDICTS: [&str; 7] = ["failed", "error", "interrupted", "running", "flaky", "passed", "skipped"];
+const VERDICTS: [&str; 8] = ["failed", "error", "interrupted", "running", "flaky", "healed", "passed", "skipped"];
 const SLOWEST_LISTED: usize = 8;
 /// Each costs the reading of a journal, and a picture in the page.
 const GROUPS_ILLUSTRATED: usize = 20;

@@ -3,11 +3,13 @@
 #[cfg(unix)]
 pub mod adb;
 mod agent;
+mod chat;
 mod hook;
 mod process;
 mod workspace;
 
 pub use agent::Agent;
+pub use chat::{Chat, Reply, number_of};
 pub use hook::Hook;
 pub use process::{Ended, Launch, Running};
 pub use workspace::{PASSES, Workspace, attempts, verdicts};

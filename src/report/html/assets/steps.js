@@ -86,6 +86,7 @@ class StepList {
       fold,
       row.after && el("span", "tag", t("after {}", row.after.join(", "))),
       row.caught && !row.group && el("span", "tag toned", t("caught")),
+      row.healed && el("span", "tag toned healed", t("Healed")),
       el("span", "time", row.step && row.status !== "running" ? duration(row.end - row.start) : ""));
     Object.assign(node, { id: `row-${place}`, role: "treeitem", ariaLevel: String(depth + 1), title: printable(row.title) });
     if (row.group) node.ariaExpanded = String(!this.#folded.has(place));

@@ -29,6 +29,7 @@ interface Row {
   waited?: { reason: string; ms: number }[];
   touch?: { x: number; y: number }[];
   remarks?: string[];
+  healed?: { did: string; edit?: string }[];
   shot?: number;
   mark?: Box;
   files?: string[];

@@ -4,7 +4,7 @@
 /** @type {Map<string, string>} */
 const CHINESE = new Map(Object.entries({
   "Passed": "通过", "Failed": "失败", "Unknown": "结果未知", "Skipped": "已跳过", "Interrupted": "已中断",
-  "Unfinished": "未完成", "Flaky": "不稳定", "caught": "已捕获", "Caught failures": "已捕获的失败",
+  "Unfinished": "未完成", "Flaky": "不稳定", "Healed": "已自愈", "the model": "模型", "caught": "已捕获", "Caught failures": "已捕获的失败",
   "Time": "用时", "Steps": "步骤", "Device": "设备", "Devices": "设备", "App": "应用", "Commit": "提交",
   "Started": "开始于", "Branch": "分支", "Changed files": "改动的文件", "none yet": "尚无", "detached": "游离状态",
   "called from": "调用自", "Afterwards": "随后", "Run it again": "再次运行", "Copy": "复制", "Copied": "已复制",
