@@ -12,10 +12,10 @@ from pathlib import Path
 
 from .bench import Bench, BenchError, Options
 from .flow import FLOWS
-from .parts import check, flows, fronts, long, start, suite, vision
+from .parts import check, desktop, flows, fronts, long, start, suite, vision
 from .phones import PROFILES
 
-PARTS = {part.__name__.rpartition(".")[2]: part.run for part in (flows, start, fronts, check, suite, long, vision)}
+PARTS = {part.__name__.rpartition(".")[2]: part.run for part in (flows, start, fronts, check, suite, long, vision, desktop)}
 
 
 def parse() -> argparse.Namespace:

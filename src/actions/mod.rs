@@ -69,6 +69,12 @@ impl Action {
         matches!(self.handler, Handler::Step(_) | Handler::Query(_)) && !FOR_SCRIPTS.contains(&self.name)
     }
 
+    pub fn is_for_the_desktop(&self) -> bool {
+        catalog::GROUPS
+            .iter()
+            .any(|(group, actions)| *group == "Desktop" && actions.iter().any(|it| it.name == self.name))
+    }
+
     pub fn is_property(&self) -> bool {
         matches!(self.handler, Handler::Property(_))
     }

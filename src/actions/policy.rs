@@ -69,6 +69,11 @@ impl Caller {
         matches!(self, Self::Agent(leash) if leash.dry_run)
     }
 
+    #[must_use]
+    pub fn in_a_dry_run(self) -> Self {
+        if let Self::Agent(leash) = self { Self::Agent(Leash { dry_run: true, ..leash }) } else { self }
+    }
+
     pub fn may_change(&self) -> bool {
         !matches!(self, Self::Agent(leash) if leash.read_only || leash.dry_run)
     }

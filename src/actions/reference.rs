@@ -10,7 +10,7 @@ const INTRODUCTION: &str = "# Functions
 Times are seconds, or text such as `\"500ms\"`. Options are a last map, as in `#{timeout: 30}`. A function whose
 first value is a target can follow that target with a dot: `\"Add\".right_of(\"Notebook\").tap()`. A function that
 names no app means the `app` of `tapline.toml`. `print(value)` writes to the terminal and the report.
-The examples start on the demo shop's home page.
+The examples start on the demo shop's home page, and those for the desktop in gnome-calculator.
 ";
 
 pub fn markdown() -> String {
@@ -21,10 +21,11 @@ pub fn markdown() -> String {
             let signatures: Vec<_> = action.signatures().iter().map(|signature| format!("`{signature}`")).collect();
             _ = write!(
                 page,
-                "\n### {}\n\n{}{}\n\n```rhai\n{}\n```\n",
+                "\n### {}\n\n{}{}\n\n```rhai{}\n{}\n```\n",
                 signatures.join(", "),
                 action.doc,
                 options(action),
+                if action.is_for_the_desktop() { ",desktop" } else { "" },
                 action.example
             );
         }

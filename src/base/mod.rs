@@ -17,3 +17,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// Does blocking work on a thread that nothing waits for, so that Ctrl-C need not sit it out. `None` if it panics.
+pub async fn detached<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (sender, answer) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || _ = sender.send(work()));
+    answer.await.ok()
+}

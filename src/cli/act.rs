@@ -44,7 +44,7 @@ pub fn summary() -> String {
 }
 
 pub fn perform(name: &str, matches: &ArgMatches) -> Result<Answer> {
-    let device = DeviceOptions::from_arg_matches(matches).unwrap_or_default();
+    let device = DeviceOptions { is_one_step: true, ..DeviceOptions::from_arg_matches(matches).unwrap_or_default() };
     let Call { action, mut args } = words::read(name, matches, Reading { loosely: false, timeout: device.timeout })?;
     if action.name == "screenshot" && args.optional::<String>("file")?.is_none() {
         args = action.bind(vec![serde_json::json!({"file": "screenshot.png"}).into()])?;

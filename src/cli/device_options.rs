@@ -6,6 +6,7 @@ use crate::actions::{Caller, Performer};
 use crate::base::events::Listener;
 use crate::base::text::parse_duration;
 use crate::base::{Cancel, Error, Result};
+use crate::device::open::{Wiring, kind_of};
 use crate::pilot::{self, Bounds};
 use crate::project::{Config, Project};
 use crate::session::Recorder;
@@ -16,8 +17,16 @@ use std::time::Duration;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct DeviceOptions {
-    /// A serial, demo, or capture:FILE. `run` takes it once for each device [default: the one that is attached]
-    #[arg(long, short, alias = "serial", short_alias = 's', env = "TAPLINE_DEVICE", value_name = "DEVICE")]
+    /// A serial, demo, desktop, webdriver:URL or capture:FILE. `run` takes it once for each device [default: the one that is attached]
+    #[arg(
+        long,
+        short,
+        alias = "serial",
+        short_alias = 's',
+        env = "TAPLINE_DEVICE",
+        hide_env_values = true,
+        value_name = "DEVICE"
+    )]
     pub device: Vec<String>,
     /// How long to wait for one target [default: 10]
     #[arg(long, env = "TAPLINE_TIMEOUT", value_name = "TIME", value_parser = short_time)]
@@ -28,6 +37,8 @@ pub struct DeviceOptions {
     /// Dismiss no popup unasked, and use no learned fix
     #[arg(long, env = "TAPLINE_NO_HEAL", value_parser = clap::builder::FalseyValueParser::new())]
     pub no_heal: bool,
+    #[arg(skip)]
+    pub is_one_step: bool,
 }
 
 pub fn time(text: &str) -> Result<Duration, String> {
@@ -47,8 +58,8 @@ impl DeviceOptions {
     pub fn devices(&self, config: &Config) -> Vec<Option<String>> {
         let mut named: Vec<Option<String>> = Vec::new();
         for name in self.device.iter().filter(|name| !name.is_empty()) {
-            // There can be any number of demo phones, but a real one named twice would wait for itself.
-            if name.starts_with("demo") || !named.contains(&Some(name.clone())) {
+            // There can be any number of demo phones and sessions on a grid, but a real one named twice would wait for itself.
+            if matches!(kind_of(name), Some("demo" | "webdriver")) || !named.contains(&Some(name.clone())) {
                 named.push(Some(name.clone()));
             }
         }
@@ -65,8 +76,14 @@ impl DeviceOptions {
         }
     }
 
-    pub fn uses_helper(&self, config: &Config) -> bool {
-        !self.no_helper && config.helper.unwrap_or(true)
+    pub fn wiring(&self, config: &Config) -> Wiring {
+        let (programs, capabilities) = (config.programs.clone(), config.capabilities.clone());
+        Wiring {
+            use_helper: !self.no_helper && config.helper.unwrap_or(true),
+            programs,
+            capabilities,
+            is_one_step: self.is_one_step,
+        }
     }
 
     pub fn settings(&self, config: &Config) -> pilot::Settings {
@@ -83,7 +100,7 @@ impl DeviceOptions {
     }
 
     pub fn open(&self, config: &Config, cancel: &Cancel) -> Result<Station> {
-        Station::open(self.one_device(config)?.as_deref(), self.uses_helper(config), cancel, &warn)
+        Station::open(self.one_device(config)?.as_deref(), &self.wiring(config), cancel, &warn)
     }
 
     /// Everything that a command needs to perform actions without a run folder.

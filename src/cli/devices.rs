@@ -4,6 +4,7 @@ use super::output::{Answer, Output, print_json};
 use crate::base::Result;
 use crate::base::text::printable;
 use crate::device::adb::{Attached, Server};
+use crate::device::open;
 use crate::report::console::DIM;
 use crate::suite::station;
 use serde_json::json;
@@ -19,12 +20,11 @@ pub struct Arguments {
 }
 
 pub fn list(arguments: &Arguments, output: Output) -> Result<Answer> {
-    let server = Server::from_environment()?;
     station::runtime()?.block_on(async {
         if !arguments.watch {
-            return Ok(answer(&server.devices().await?, arguments.verbose));
+            return Ok(answer(&open::all_attached().await?, arguments.verbose));
         }
-        let mut tracker = server.track().await?;
+        let mut tracker = Server::from_environment()?.track().await?;
         loop {
             let Answer { text, json, .. } = answer(&tracker.next().await?, arguments.verbose);
             if output.json { print_json(&json) } else { output.say(&format!("{text}\n")) }

@@ -35,7 +35,7 @@ pub fn examine(device: &DeviceOptions, output: Output) -> Result<Answer> {
     let (name, cancel) = (device.one_device(&config)?, signals::next_interruption());
     station::runtime()?.block_on(cancel.run_until_cancelled(doctor::examine(
         name.as_deref(),
-        device.uses_helper(&config),
+        &device.wiring(&config),
         &mut tell,
         &warn,
     )));

@@ -80,7 +80,7 @@ impl Limits {
         Ok(Arc::new(Hub::new(Settings {
             reports: project.root.join(config.out.as_deref().unwrap_or("reports")),
             devices: self.device.devices(config).into_iter().flatten().collect(),
-            use_helper: self.device.uses_helper(config),
+            wiring: crate::device::open::Wiring { is_one_step: !keeps_runs, ..self.device.wiring(config) },
             options: Options { pilot, cancel, masker, caller: self.caller(), ..Options::default() },
             keeps_runs,
             tell: warn,
@@ -110,7 +110,7 @@ pub fn serve(arguments: &ServeArguments) -> Result<Answer> {
 /// Prints JSON with or without `--json`.
 pub fn call(arguments: &CallArguments) -> Result<Answer> {
     let Some(tool) = &arguments.tool else {
-        let tools = mcp::describe(&arguments.limits.caller());
+        let tools = mcp::describe(&arguments.limits.caller(), false);
         let line = |tool: &rmcp::model::Tool| {
             let doc = tool.description.as_deref().unwrap_or_default().trim_start_matches("Start here. ");
             format!("{:<26} {}", tool.name, doc.split_inclusive(". ").next().unwrap_or_default().trim_end())

@@ -236,11 +236,8 @@ impl Arguments {
 
     fn run_suite(&self, plan: Plan, output: Output) -> Result<Answer> {
         let project = &plan.library.project;
-        let (options, devices, use_helper) = (
-            self.options(&plan.library)?,
-            self.device.devices(&project.config),
-            self.device.uses_helper(&project.config),
-        );
+        let (options, devices, wiring) =
+            (self.options(&plan.library)?, self.device.devices(&project.config), self.device.wiring(&project.config));
         // With one device, a mistake in naming it is told at once, and not once for each script.
         if let [only] = devices.as_slice() {
             crate::suite::station::runtime()?.block_on(crate::device::open::locate(only.as_deref()))?;
@@ -264,7 +261,7 @@ impl Arguments {
             options: &options,
             devices: &devices,
             open: &|device, cancel| {
-                Station::open(device, use_helper, cancel, &|note| crate::suite::queue::Watcher::note(&watcher, note))
+                Station::open(device, &wiring, cancel, &|note| crate::suite::queue::Watcher::note(&watcher, note))
             },
             retries: self.retries(&project.config),
             keeps_passes: self.keep == Keep::All,

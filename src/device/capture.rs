@@ -4,7 +4,7 @@ use super::{Delivery, DeviceInfo, Driver, Gesture, Key, PictureSize};
 use crate::base::geometry::Size;
 use crate::base::text::read_file;
 use crate::base::{Code, Error, Result};
-use crate::screen::{Screen, android_xml, saved};
+use crate::screen::{Screen, android_xml, harmony_json, ios_xml, saved};
 use crate::vision::picture::PICTURE_ENDINGS;
 use async_trait::async_trait;
 use std::path::{Path, PathBuf};
@@ -55,7 +55,9 @@ fn picture_size(file: &Path) -> Result<Size> {
 fn read_tree(file: &Path, picture: Option<&Path>) -> Result<Screen> {
     let text = read_file(file, LARGEST_TREE_MB)?;
     let parsed = if text.trim_start().starts_with('{') {
-        saved::from_json(&text)
+        if text.contains("\"attributes\":") { harmony_json::parse(&text) } else { saved::from_json(&text) }
+    } else if text.contains(ios_xml::SIGN) {
+        ios_xml::parse(&text)
     } else {
         android_xml::parse(&text, None).and_then(|mut dump| {
             // A picture may have been scaled down or turned, and then says nothing about the display.
@@ -108,10 +110,6 @@ impl Driver for Capture {
 
     async fn press(&self, _: Key) -> Result<Delivery> {
         Ok(Delivery::Certain)
-    }
-
-    async fn check_typable(&self, _: &str) -> Result<()> {
-        Ok(())
     }
 
     async fn type_text(&self, _: &str) -> Result<Delivery> {

@@ -3,10 +3,15 @@
 pub mod adb;
 pub mod android;
 pub mod capture;
+pub mod desktop;
+pub mod harmony;
 mod input;
 pub mod open;
+#[cfg(target_os = "linux")]
+mod wayland;
+mod webdriver;
 
-pub use input::{Gesture, Key};
+pub use input::{Gesture, Key, Shortcut};
 
 use crate::base::geometry::{Rect, Size};
 use crate::base::{Error, Result};
@@ -85,13 +90,33 @@ pub trait Driver: Send + Sync {
     async fn press(&self, key: Key) -> Result<Delivery>;
 
     /// Fails if only part of `text` could be typed.
-    async fn check_typable(&self, text: &str) -> Result<()>;
+    async fn check_typable(&self, _text: &str) -> Result<()> {
+        Ok(())
+    }
 
     /// Types at the caret.
     async fn type_text(&self, text: &str) -> Result<Delivery>;
 
     /// Replaces what the focused field holds, which is at most `old_length` characters.
     async fn replace_text(&self, text: &str, old_length: usize) -> Result<Delivery>;
+
+    /// Whether a tap on a field may bring up a keyboard.
+    fn has_soft_keyboard(&self) -> bool {
+        true
+    }
+
+    /// Call this only while it is up, since Back leaves the page otherwise.
+    async fn close_keyboard(&self) -> Result<Delivery> {
+        self.press(Key::Back).await
+    }
+
+    /// Undoes what must not outlast a run.
+    async fn end_run(&self) {}
+
+    /// What it took to reach the device, which nothing that is written may show.
+    fn secrets(&self) -> &[String] {
+        &[]
+    }
 
     /// Ticks when the screen may have changed. Some changes bring no tick.
     fn changes(&self) -> Option<watch::Receiver<()>> {
@@ -114,10 +139,18 @@ pub trait Driver: Send + Sync {
     fn logs(&self) -> Result<&dyn Logs> {
         Err(lacks(self.info(), "give a log"))
     }
+
+    fn desktop(&self) -> Result<&dyn desktop::Desktop> {
+        Err(lacks(self.info(), "use windows or a mouse"))
+    }
 }
 
 fn lacks(device: &DeviceInfo, ability: &str) -> Error {
     Error::unsupported(format!("The device {} cannot {ability}", device.id))
+}
+
+fn cannot<T>(what: &str) -> Result<T> {
+    Err(Error::unsupported(format!("This kind of device cannot {what}")))
 }
 
 /// A value passed to an app as it starts.
@@ -148,14 +181,28 @@ pub trait Apps: Send + Sync {
     /// Returns when the app has drawn its first page.
     async fn launch(&self, app: &str, extras: &[(String, Extra)]) -> Result<()>;
     async fn stop(&self, app: &str) -> Result<()>;
-    async fn clear_data(&self, app: &str) -> Result<()>;
-    async fn install(&self, file: &Path) -> Result<()>;
-    async fn uninstall(&self, app: &str, keep_data: bool) -> Result<()>;
-    async fn grant(&self, app: &str, permission: &str) -> Result<()>;
-    async fn open_link(&self, link: &str, app: Option<&str>) -> Result<()>;
+    async fn clear_data(&self, _app: &str) -> Result<()> {
+        cannot("clear an app's data")
+    }
+    async fn install(&self, _file: &Path) -> Result<()> {
+        cannot("install apps")
+    }
+    async fn uninstall(&self, _app: &str, _keep_data: bool) -> Result<()> {
+        cannot("remove apps")
+    }
+    async fn grant(&self, _app: &str, _permission: &str) -> Result<()> {
+        cannot("grant permissions")
+    }
+    async fn open_link(&self, _link: &str, _app: Option<&str>) -> Result<()> {
+        cannot("open links")
+    }
     /// Stops the apps that the user installed, except the one in front and the keyboard.
-    async fn stop_background(&self) -> Result<Vec<String>>;
-    async fn version(&self, app: &str) -> Result<Option<String>>;
+    async fn stop_background(&self) -> Result<Vec<String>> {
+        cannot("stop the apps in the background")
+    }
+    async fn version(&self, _app: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
     async fn front(&self) -> Result<Option<FrontApp>>;
 }
 
@@ -168,14 +215,20 @@ pub struct Toast {
 #[async_trait]
 pub trait System: Send + Sync {
     async fn shell(&self, command: &str, limit: Duration) -> Result<Output>;
-    async fn turn(&self, landscape: bool) -> Result<()>;
+    async fn turn(&self, _landscape: bool) -> Result<()> {
+        cannot("turn its screen")
+    }
     async fn is_locked(&self) -> Result<bool>;
     /// Wakes the display and asks the lock screen to go, which brings up the PIN pad if there is one.
     async fn wake(&self) -> Result<()>;
     /// The latest toasts, oldest first.
-    async fn toasts(&self) -> Result<Vec<Toast>>;
+    async fn toasts(&self) -> Result<Vec<Toast>> {
+        cannot("see toasts")
+    }
     /// Puts back the settings that this driver changed.
-    async fn restore(&self) -> Result<()>;
+    async fn restore(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

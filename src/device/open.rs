@@ -3,12 +3,15 @@
 use super::adb::{self, Adb, Attached, Server, Transport};
 use super::android::Android;
 use super::capture::Capture;
+use super::harmony::{Harmony, hdc};
+use super::webdriver::{Address, WebDriver};
 use super::{DEMO_HINT, Driver};
 use crate::base::text::nearest;
 use crate::base::{Error, Result};
 use crate::demo::Demo;
 use crate::wire::Stream;
 use async_trait::async_trait;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,57 +19,108 @@ use std::time::Duration;
 /// A server that has just started, or a cable just plugged in, lists a device before it is ready.
 const TIME_TO_COME_UP: Duration = Duration::from_secs(3);
 
+/// What it takes to connect, beyond a device's name.
+#[derive(Clone, Debug, Default)]
+pub struct Wiring {
+    pub use_helper: bool,
+    /// What may be launched on the desktop.
+    pub programs: BTreeMap<String, Vec<String>>,
+    /// What a WebDriver session asks for.
+    pub capabilities: serde_json::Map<String, serde_json::Value>,
+    /// Whether the process ends after one step, and what it launched goes on.
+    pub is_one_step: bool,
+}
+
 /// A device that has been found, and not yet spoken to.
 pub enum Located {
-    /// Other processes can reach it too, and know it by the same `key`.
-    Shared {
-        key: String,
-        adb: Adb,
-    },
+    Adb(String, Adb),
     Demo(Adb),
     Capture(Box<Capture>),
+    Harmony(String),
+    Desktop(String),
+    WebDriver(Address),
 }
 
 impl Located {
-    pub async fn connect(self, use_helper: bool) -> Result<Arc<dyn Driver>> {
+    /// For one that other processes can reach too: what they know it by, and its name.
+    pub fn shared_as(&self) -> Option<(String, &str)> {
+        match self {
+            Self::Adb(server, adb) => {
+                Some((format!("{server}-{}", adb.serial()).replace("localhost:", "127.0.0.1:"), adb.serial()))
+            }
+            Self::Harmony(serial) => Some((format!("hdc-{serial}"), serial)),
+            Self::Desktop(_) => {
+                let place = ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY"].map(|name| std::env::var(name).unwrap_or_default());
+                Some((place.join("/"), "the desktop"))
+            }
+            // A grid gives each session a device of its own.
+            Self::Demo(_) | Self::Capture(_) | Self::WebDriver(_) => None,
+        }
+    }
+
+    pub async fn connect(self, wiring: &Wiring) -> Result<Arc<dyn Driver>> {
         Ok(match self {
-            Self::Shared { adb, .. } | Self::Demo(adb) => Arc::new(Android::connect(adb, use_helper).await?),
+            Self::Adb(_, adb) | Self::Demo(adb) => Arc::new(Android::connect(adb, wiring.use_helper).await?),
             Self::Capture(capture) => Arc::<Capture>::from(capture),
+            Self::Harmony(serial) => Arc::new(Harmony::connect(&serial).await?),
+            Self::WebDriver(address) => Arc::new(WebDriver::connect(address, &wiring.capabilities).await?),
+            #[cfg(target_os = "linux")]
+            Self::Desktop(name) => Arc::new(super::wayland::Wayland::connect(&name, wiring).await?),
+            #[cfg(not(target_os = "linux"))]
+            Self::Desktop(_) => return Err(Error::usage("The desktop can be driven only on Linux")),
         })
     }
 }
 
-/// Whether `name` is a device that exists only in this process.
-pub fn is_private(name: &str) -> bool {
-    name == "demo" || name.starts_with("demo:") || name.starts_with("capture:")
+/// `demo` for `demo:typical`, and so on. Nothing for a serial.
+pub fn kind_of(name: &str) -> Option<&'static str> {
+    ["demo", "capture", "desktop", "webdriver"].into_iter().find(|kind| name.split(':').next() == Some(kind))
+}
+
+/// A device's name with no credentials in it.
+pub fn shown(name: &str) -> String {
+    let address = name.strip_prefix("webdriver:").map(Address::parse);
+    address.map_or_else(
+        || name.to_owned(),
+        |address| format!("webdriver:{}", address.map(|it| it.base).unwrap_or_default()),
+    )
 }
 
 /// With no `name`, the one attached device.
 pub async fn locate(name: Option<&str>) -> Result<Located> {
-    if let Some(name) = name.filter(|name| is_private(name)) {
-        return Ok(match name.strip_prefix("capture:") {
-            Some(file) => Located::Capture(Box::new(Capture::open(Path::new(file))?)),
-            None => Located::Demo(Adb::new(name, Arc::new(Demo::named(name)?))),
-        });
-    }
-    let (server, serial) = (Server::from_environment()?, attached(name).await?);
-    Ok(Located::Shared {
-        key: format!("{server}-{serial}").replace("localhost:", "127.0.0.1:"),
-        adb: server.device(&serial),
+    let (whole, rest) = name.map_or(("", ""), |name| (name, name.split_once(':').map_or("", |(_, rest)| rest)));
+    Ok(match kind_of(whole) {
+        Some("capture") => Located::Capture(Box::new(Capture::open(Path::new(rest))?)),
+        Some("desktop") => Located::Desktop(whole.to_owned()),
+        Some("webdriver") => Located::WebDriver(Address::parse(rest)?),
+        Some(_) => Located::Demo(Adb::new(whole, Arc::new(Demo::named(whole)?))),
+        None => match attached(name).await? {
+            Attached { serial, is_harmony: true, .. } => Located::Harmony(serial),
+            Attached { serial, .. } => {
+                Server::from_environment().map(|server| Located::Adb(server.to_string(), server.device(&serial)))?
+            }
+        },
     })
 }
 
-/// The serial of the attached device that is called `name`, or of the only one, once it is ready.
-pub async fn attached(name: Option<&str>) -> Result<String> {
-    let server = Server::from_environment()?;
-    let mut devices = server.devices().await?;
+/// What adb and hdc list. Somebody with a HarmonyOS device need not have adb.
+pub async fn all_attached() -> Result<Vec<Attached>> {
+    match tokio::join!(async { Server::from_environment()?.devices().await }, hdc::devices()) {
+        (Err(_), Ok(harmony)) if !harmony.is_empty() => Ok(harmony),
+        (android, harmony) => Ok([android?, harmony.unwrap_or_default()].concat()),
+    }
+}
+
+/// The attached device that is called `name`, or the only one, once it is ready.
+pub async fn attached(name: Option<&str>) -> Result<Attached> {
+    let mut devices = all_attached().await?;
     let coming_up = |devices: &[Attached]| {
         let mut wanted = devices.iter().filter(|device| name.is_none_or(|name| device.serial == name));
         choose(devices, name).is_err()
             && wanted.any(|device| ["offline", "connecting", "authorizing"].contains(&&*device.state))
     };
     if coming_up(&devices) {
-        let mut tracker = server.track().await?;
+        let mut tracker = Server::from_environment()?.track().await?;
         let follow = async {
             while coming_up(&devices) {
                 devices = tracker.next().await?;
@@ -75,7 +129,7 @@ pub async fn attached(name: Option<&str>) -> Result<String> {
         };
         tokio::time::timeout(TIME_TO_COME_UP, follow).await.unwrap_or(Ok(()))?;
     }
-    Ok(choose(&devices, name)?.serial.clone())
+    Ok(choose(&devices, name)?.clone())
 }
 
 fn choose<'a>(devices: &'a [Attached], name: Option<&str>) -> Result<&'a Attached> {

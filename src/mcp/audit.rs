@@ -55,9 +55,8 @@ fn discreet(name: &str, arguments: &Map<String, Value>) -> Value {
                 };
                 steps.iter().take(MOST_VALUES).map(step).collect()
             }
-            (None | Some(Kind::Typed | Kind::Map | Kind::Objects), _) | (_, Value::Array(_) | Value::Object(_)) => {
-                MASK.into()
-            }
+            (None | Some(Kind::Typed | Kind::Any | Kind::Map | Kind::Objects), _)
+            | (_, Value::Array(_) | Value::Object(_)) => MASK.into(),
             (_, Value::String(text)) => shortened(text, LONGEST_VALUE).into(),
             _ => value.clone(),
         };

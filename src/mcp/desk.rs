@@ -1,5 +1,6 @@
 //! One device's thread: its connection, the run that its calls add up to, and the elements last numbered.
 
+use super::permit::Guarded;
 use super::tools::Call;
 use super::{Reply, Settings};
 use crate::actions::{Value, catalog};
@@ -38,6 +39,8 @@ pub struct Desk {
     /// What worked in runs that ended without the agent asking.
     carried: Draft,
     numbered: Option<Arc<Screen>>,
+    guard: Option<Arc<Guarded>>,
+    pub captures: Vec<(String, crate::vision::diff::Masked)>,
     /// Of the call that is being answered.
     pub cancel: Cancel,
 }
@@ -55,7 +58,17 @@ impl Listener for Notes {
 impl Desk {
     pub fn new(settings: Arc<Settings>, device: String) -> Self {
         let (carried, cancel) = Default::default();
-        Self { settings, device, station: None, live: None, carried, numbered: None, cancel }
+        Self {
+            settings,
+            device,
+            station: None,
+            live: None,
+            carried,
+            numbered: None,
+            guard: None,
+            captures: Vec::new(),
+            cancel,
+        }
     }
 
     pub fn serve(mut self, mut jobs: mpsc::Receiver<Job>) {
@@ -91,10 +104,15 @@ impl Desk {
         if self.cancel.is_cancelled() {
             return Err(Error::interrupted());
         }
-        let Settings { use_helper, tell, .. } = &*self.settings;
+        let Settings { wiring, tell, .. } = &*self.settings;
         match &mut self.station {
             Some(station) => station.reclaim(&self.cancel, tell)?,
-            None => self.station = Some(Station::open(Some(&self.device), *use_helper, &self.cancel, tell)?),
+            None => {
+                let mut station = Station::open(Some(&self.device), wiring, &self.cancel, tell)?;
+                self.guard = station.driver.desktop().is_ok().then(|| Arc::new(Guarded::new(station.driver.clone())));
+                self.guard.iter().for_each(|guard| station.driver = guard.clone());
+                self.station = Some(station);
+            }
         }
         self.live.iter_mut().for_each(|live| live.obey(self.cancel.clone()));
         Ok(())
@@ -103,7 +121,9 @@ impl Desk {
     fn hang_up(&mut self) {
         self.end_run();
         // A demo phone would lose its state.
-        self.station.take_if(|station| station.is_shared());
+        if crate::device::open::kind_of(&self.device) != Some("demo") {
+            (self.guard, self.station) = (None, None);
+        }
     }
 
     pub fn end_run(&mut self) -> Option<Finished> {
@@ -120,6 +140,12 @@ impl Desk {
         self.station.as_ref().expect("a call claims its device first")
     }
 
+    pub fn guard(&self) -> Result<&Guarded> {
+        self.guard
+            .as_deref()
+            .ok_or_else(|| Error::usage("This tool is for the desktop").hint("Start the server with --device desktop."))
+    }
+
     pub fn draft(&mut self) -> &mut Draft {
         self.live.as_mut().map_or(&mut self.carried, |live| &mut live.draft)
     }
@@ -130,7 +156,13 @@ impl Desk {
             let folder = keeps_runs.then(|| session::new_folder(reports, "agent", &project.root)).transpose()?;
             let keep = folder.map(|folder| {
                 let script = folder.join(names::SCRIPT).to_string_lossy().into_owned();
-                let command = crate::device::adb::command(["tapline", "run", &script, "--device", &self.device]);
+                let command = crate::device::adb::command([
+                    "tapline",
+                    "run",
+                    &script,
+                    "--device",
+                    &self.station().driver.info().id,
+                ]);
                 Keep { folder, title: "An agent's calls".to_owned(), command }
             });
             let mut live = Live::start(self.station(), project, options, keep, Box::new(Notes(*tell)))?;
@@ -151,7 +183,7 @@ impl Desk {
 
     /// Where one process leaves the numbered screen for the next.
     fn numbered_file(&self) -> Option<PathBuf> {
-        let name = format!("numbered_{}.json", file_name_part(&self.device));
+        let name = format!("numbered_{}.json", file_name_part(&crate::device::open::shown(&self.device)));
         (!self.settings.keeps_runs).then(|| self.settings.reports.join(name))
     }
 

@@ -23,7 +23,7 @@ pub struct Settings {
     pub reports: PathBuf,
     /// The only ones that may be used. With none, any attached device and the demo phone.
     pub devices: Vec<String>,
-    pub use_helper: bool,
+    pub wiring: open::Wiring,
     pub options: Options,
     /// Whether calls add up to a run with a folder, or each has a process of its own.
     pub keeps_runs: bool,
@@ -41,6 +41,12 @@ struct Workers {
     by_device: HashMap<String, Worker>,
     /// The one attached device, once a call has named none.
     usual: Option<String>,
+}
+
+impl Settings {
+    pub fn has_desktop(&self) -> bool {
+        self.devices.iter().any(|device| open::kind_of(device) == Some("desktop"))
+    }
 }
 
 pub struct Hub {
@@ -71,7 +77,7 @@ impl Hub {
         if settings.options.caller.is_dry_run() {
             reply.fields.insert("dry_run".to_owned(), true.into());
         }
-        entry.close(device.as_deref(), &reply, &settings.options.masker);
+        entry.close(device.as_deref().map(open::shown).as_deref(), &reply, &settings.options.masker);
         reply
     }
 
@@ -87,11 +93,12 @@ impl Hub {
         if let Err(TrySendError::Full(_)) = queued {
             return Err(Error::new(
                 Code::Limit,
-                format!("{MOST_WAITING_CALLS} calls are already waiting for {device}"),
+                format!("{MOST_WAITING_CALLS} calls are already waiting for {}", open::shown(device)),
             )
             .hint("This one was not carried out. Send it again when they have been answered."));
         }
-        let reply = answer.await.map_err(|_| Error::failed(format!("The work on {device} broke down")))?;
+        let reply =
+            answer.await.map_err(|_| Error::failed(format!("The work on {} broke down", open::shown(device))))?;
         if reply.error().is_some_and(|error| error.code == Code::Device) {
             self.workers.lock().await.usual = None;
         }
@@ -100,23 +107,22 @@ impl Hub {
 
     async fn device_for(&self, asked: Option<&str>, workers: &mut Workers) -> Result<String> {
         let allowed = &self.settings.devices;
-        let choices = || allowed.iter().map(|device| format!("  {device}"));
+        let choices = || allowed.iter().map(|device| format!("  {}", open::shown(device)));
         match (asked, allowed.as_slice()) {
             (None, [only]) => Ok(only.clone()),
             (None, []) => match &workers.usual {
                 Some(usual) => Ok(usual.clone()),
-                None => Ok(workers.usual.insert(open::attached(None).await?).clone()),
+                None => Ok(workers.usual.insert(open::attached(None).await?.serial).clone()),
             },
             (None, _) => Err(Error::usage("Several devices may be used. Give one as device_serial:").hints(choices())),
             (Some(name), []) if name == "demo" || workers.by_device.contains_key(name) => Ok(name.to_owned()),
             // Only a serial: any other kind of name could point at a file or at another machine.
-            (Some(name), []) => open::attached(Some(&shortened(name, 200))).await,
-            (Some(name), _) if allowed.iter().any(|device| device == name) => Ok(name.to_owned()),
-            (Some(name), _) => {
+            (Some(name), []) => open::attached(Some(&shortened(name, 200))).await.map(|device| device.serial),
+            (Some(name), _) => allowed.iter().find(|device| open::shown(device) == name).cloned().ok_or_else(|| {
                 let refusal =
                     format!("The device {} is not among those that this server may use:", shortened(name, 200));
-                Err(Error::new(Code::Refused, refusal).hints(choices()))
-            }
+                Error::new(Code::Refused, refusal).hints(choices())
+            }),
         }
     }
 

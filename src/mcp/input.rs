@@ -46,6 +46,9 @@ impl Field {
             Kind::Bool => json!({"type": "boolean"}),
             Kind::Coordinate | Kind::Key => json!({"anyOf": [{"type": "integer"}, {"type": "string"}]}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
+            Kind::Any => {
+                json!({"anyOf": [{"type": "string"}, {"type": "integer"}, {"type": "object"}, {"type": "array", "items": {"type": "string"}}]})
+            }
             Kind::Map => json!({"type": "object"}),
             Kind::Objects => json!({"anyOf": [{"type": "array", "items": {"type": "object"}}, {"type": "string"}]}),
             _ => json!({"type": "string"}),

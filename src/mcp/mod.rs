@@ -4,6 +4,7 @@ mod audit;
 mod desk;
 mod hub;
 mod input;
+mod permit;
 mod reply;
 mod server;
 mod stdio;

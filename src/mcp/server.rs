@@ -39,14 +39,19 @@ struct Server {
 }
 
 /// The tools as a client sees them. One that needs `--allow` is listed, so that its refusal can say so.
-pub fn describe(caller: &Caller) -> Vec<Tool> {
+pub fn describe(caller: &Caller, has_desktop: bool) -> Vec<Tool> {
     let can_change = caller.permits("", Effect::Changes).is_ok();
     let tool = |tool: &tools::Tool| {
         let only_looks = tool.effect == Effect::Looks && !(can_change && tool.may_write());
         let hints = ToolAnnotations::new().read_only(only_looks);
         Tool::new(tool.name.clone(), tool.doc, tool.schema()).with_annotations(hints)
     };
-    tools::all().iter().filter(|tool| can_change || tool.effect == Effect::Looks).map(tool).collect()
+    tools::all()
+        .iter()
+        .filter(|tool| has_desktop || !tool.is_for_the_desktop())
+        .filter(|tool| can_change || tool.effect == Effect::Looks)
+        .map(tool)
+        .collect()
 }
 
 impl From<Reply> for CallToolResult {
@@ -75,7 +80,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(describe(&self.hub.settings.options.caller)))
+        Ok(ListToolsResult::with_all_items(describe(
+            &self.hub.settings.options.caller,
+            self.hub.settings.has_desktop(),
+        )))
     }
 
     async fn call_tool(

@@ -82,15 +82,13 @@ impl Endpoint {
     pub async fn post(&self, request: &Value) -> Result<Value, Refusal> {
         let mut attempt = 0;
         loop {
-            let ((sender, answer), endpoint, body) =
-                (tokio::sync::oneshot::channel(), self.clone(), request.to_string());
-            // A thread that nothing waits for, so that Ctrl-C need not sit out the deadline.
-            std::thread::spawn(move || sender.send(endpoint.send(&body)));
-            let refusal =
-                match answer.await.unwrap_or_else(|_| Err(Refusal::unanswered("the request broke down".to_owned()))) {
-                    Ok(answer) => return Ok(answer),
-                    Err(refusal) => refusal,
-                };
+            let (endpoint, body) = (self.clone(), request.to_string());
+            let answer = crate::base::detached(move || endpoint.send(&body)).await;
+            let refusal = match answer.unwrap_or_else(|| Err(Refusal::unanswered("the request broke down".to_owned())))
+            {
+                Ok(answer) => return Ok(answer),
+                Err(refusal) => refusal,
+            };
             let pause = refusal
                 .pause
                 .unwrap_or_else(|| (FIRST_PAUSE * 2_u32.pow(attempt)).mul_f32(0.75 + fastrand::f32() / 4.0));

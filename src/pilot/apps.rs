@@ -6,6 +6,7 @@ use super::{Pilot, Place, Search};
 use crate::base::geometry::Direction;
 use crate::base::text::quoted;
 use crate::base::{Code, Error, Result};
+use crate::device::desktop::Scope;
 use crate::device::{Apps, Extra, FrontApp, Gesture, Key};
 use crate::screen::Target;
 use crate::screen::matching::Scene;
@@ -85,6 +86,18 @@ impl Pilot {
         };
         let seen = self.until(&Wait::new(Need::Presence, self.timeout()), None, &has_opened).await?;
         self.log.watch_app(seen.screen.package());
+        Ok(())
+    }
+
+    pub async fn confine(&mut self, scope: &Scope) -> Result<()> {
+        let began = self.before_change().await?;
+        let attempt = async |pilot: &Self| match pilot.driver.desktop()?.confine(scope, true).await {
+            Err(error) if error.code != Code::NotFound => Err(error),
+            confined => Ok(confined),
+        };
+        self.poll("the window", attempt).await?;
+        self.memory.launched(began, None);
+        self.camera.witness_next(self.step.id);
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use super::reach::Ready;
 use super::watch::{Need, Wait};
 use crate::base::geometry::{Coordinate, Direction, Point, Rect, Size};
 use crate::base::{Error, Result};
+use crate::device::desktop::Mouse;
 use crate::device::{Gesture, Key};
 use crate::screen::choose::Purpose;
 use crate::screen::matching::Scene;
@@ -42,6 +43,17 @@ impl Pilot {
                 Ok((point, None))
             }
         }
+    }
+
+    /// As [`Self::touch_at`], for what only a mouse can do.
+    pub async fn mouse_at(&mut self, place: &Place, action: Mouse) -> Result<(Point, Option<Ready>)> {
+        self.driver.desktop()?;
+        let (point, ready) = match place {
+            Place::Target(target) => self.reach(target, Purpose::Tap).await.map(|ready| (ready.point, Some(ready)))?,
+            Place::At(x, y) => (on_display(*x, *y, self.open_display().await?.0)?, None),
+        };
+        self.step.activity.touch = vec![point];
+        self.send(None, async |pilot| pilot.driver.desktop()?.mouse(point, action).await).await.map(|()| (point, ready))
     }
 
     /// Gets ready for a gesture that needs no target: the display's size, and the part above the keyboard.

@@ -258,6 +258,7 @@ impl Pilot {
             self.recorder.note(&format!("A setting of the phone could not be put back: {}", error.message));
         }
         self.camera.finish().await;
+        self.driver.end_run().await;
         self.pass_on_notes();
     }
 

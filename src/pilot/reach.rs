@@ -5,7 +5,7 @@ use super::watch::{Need, Wait};
 use super::{GRACE, Pilot};
 use crate::base::geometry::Point;
 use crate::base::{Error, Result};
-use crate::device::{Delivery, Gesture, Key};
+use crate::device::{Delivery, Gesture};
 use crate::screen::choose::Purpose;
 use crate::screen::matching::Scene;
 use crate::screen::reach::{self, Obstacle};
@@ -110,7 +110,7 @@ impl Pilot {
 
     /// Back closes a keyboard that is up, and leaves the page if none is, so call this only on a trusted read.
     pub(super) async fn close_keyboard(&mut self) -> Result<()> {
-        self.send(None, async |pilot| pilot.driver.press(Key::Back).await).await?;
+        self.send(None, async |pilot| pilot.driver.close_keyboard().await).await?;
         let is_gone = |scene: Scene| match scene.keyboard() {
             Some(_) => Err(Miss::unmet(None, "The keyboard was still up".to_owned())),
             None => Ok(None),
@@ -126,7 +126,7 @@ impl Pilot {
         let control = screen[*node].control().unwrap_or(*node);
         self.log.watch_app_if_none(screen.package());
         self.touch(gesture, Some(control)).await?;
-        if screen[control].is(Flags::EDITABLE) && screen.keyboard().is_none() {
+        if screen[control].is(Flags::EDITABLE) && screen.keyboard().is_none() && self.driver.has_soft_keyboard() {
             self.memory.keyboard_due = Some(Instant::now() + GRACE);
         }
         Ok(())

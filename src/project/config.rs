@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 use toml::Value;
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 16] = [
     "app",
     "device",
     "timeout",
@@ -22,6 +22,8 @@ const KEYS: [&str; 14] = [
     "after_each",
     "params",
     "accounts",
+    "programs",
+    "capabilities",
 ];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +45,10 @@ pub struct Config {
     pub params: BTreeMap<String, String>,
     /// The CSV file of each pool that `account` leases from.
     pub accounts: BTreeMap<String, String>,
+    /// What `launch` may start on the desktop: each name with its program and arguments.
+    pub programs: BTreeMap<String, Vec<String>>,
+    /// What a WebDriver session asks for.
+    pub capabilities: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Config {
@@ -100,6 +106,18 @@ impl Config {
             }
             "params" => self.params = table()?,
             "accounts" => self.accounts = table()?,
+            "programs" => {
+                for (name, line) in table()? {
+                    let words = value[&name].as_array().map(|words| words.iter().map(plain).collect());
+                    self.programs
+                        .insert(name, words.unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect()));
+                }
+            }
+            "capabilities" => {
+                let all = serde_json::to_value(value).and_then(serde_json::from_value);
+                self.capabilities =
+                    all.map_err(|_| Error::usage("capabilities must be a section that starts with [capabilities]"))?;
+            }
             _ => return Err(Error::usage(format!("{key} is not a setting")).hint(offer(key, &KEYS))),
         }
         Ok(())

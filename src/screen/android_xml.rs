@@ -4,6 +4,7 @@ use super::{Flags, Node, Screen, Window, WindowKind};
 use crate::base::geometry::{Rect, Size};
 use crate::base::{Error, Result};
 use quick_xml::Reader;
+use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 
 /// The windows of a dump, topmost first.
@@ -20,7 +21,7 @@ impl Dump {
 
 /// Without `display`, the size is the dump's own, or else is worked out from its windows.
 pub fn parse(xml: &str, display: Option<Size>) -> Result<Dump> {
-    let (stated, roots) = read_roots(xml)?;
+    let (stated, roots) = read_roots(xml, read_node)?;
     if roots.is_empty() {
         return Err(Error::unreadable("The screen's UI tree is empty"));
     }
@@ -34,7 +35,11 @@ pub fn parse(xml: &str, display: Option<Size>) -> Result<Dump> {
     Ok(Dump { size, windows })
 }
 
-fn read_roots(xml: &str) -> Result<(Option<Size>, Vec<Vec<Node>>)> {
+/// The trees below the outermost element, and the size that it states.
+pub(super) fn read_roots(
+    xml: &str,
+    read_node: fn(&BytesStart, usize) -> Result<Node, AttrError>,
+) -> Result<(Option<Size>, Vec<Vec<Node>>)> {
     let mut reader = Reader::from_str(xml);
     let (mut roots, mut stated) = (Vec::<Vec<Node>>::new(), None);
     let (mut open, mut total) = (0_usize, 0);
@@ -76,7 +81,7 @@ fn stated_size(hierarchy: &BytesStart) -> Option<Size> {
     Some(Size::new(side("width")?, side("height")?))
 }
 
-fn read_node(element: &BytesStart, depth: usize) -> Result<Node, quick_xml::events::attributes::AttrError> {
+fn read_node(element: &BytesStart, depth: usize) -> Result<Node, AttrError> {
     let mut node = Node { depth, flags: Flags::ENABLED, ..Node::default() };
     for attribute in element.attributes().with_checks(false) {
         let attribute = attribute?;
@@ -110,7 +115,7 @@ fn read_node(element: &BytesStart, depth: usize) -> Result<Node, quick_xml::even
 }
 
 /// Android writes references that XML forbids: control characters, and emoji as two UTF-16 halves.
-fn unescape(value: &str) -> String {
+pub(super) fn unescape(value: &str) -> String {
     if !value.contains('&') {
         return value.to_owned();
     }

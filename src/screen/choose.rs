@@ -105,8 +105,9 @@ impl Scene<'_> {
         let drawn_over = fields().find(|field| self[*field].showing().contains(area.centre()));
         let sideways = |side| nearest(side).filter(|field| !self.has_label_between(label, *field));
         let under = || nearest(Direction::Down).filter(|field| self.is_caption_of(label, *field));
-        // A button beside a field, such as Search or Send, does not name it.
-        let names_neighbour = !self[label].is_control() || !self[label].class.ends_with("Button");
+        // A button or a switch beside a field, such as Search or Send, does not name it.
+        let names_neighbour =
+            !self[label].is_control() || !(self[label].class.ends_with("Button") || self[label].is(Flags::CHECKABLE));
         let neighbour = || sideways(Direction::Right).or_else(under).or_else(|| sideways(Direction::Left));
         (Tie::Neighbour, drawn_over.or_else(|| neighbour().filter(|_| names_neighbour)).into_iter().collect())
     }

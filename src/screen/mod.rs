@@ -3,6 +3,8 @@
 pub mod android_xml;
 pub mod choose;
 pub mod fold;
+pub mod harmony_json;
+pub mod ios_xml;
 pub mod lists;
 pub mod matching;
 pub mod naming;

@@ -404,6 +404,13 @@ impl Screen {
         screen
     }
 
+    /// For a flag that nothing is derived from.
+    #[must_use]
+    pub fn with_flag(mut self, node: Option<NodeId>, flag: Flags) -> Self {
+        node.iter().for_each(|node| self.nodes[node.0].flags |= flag);
+        self
+    }
+
     /// Whether both reads show the same things in the same places and states.
     pub fn looks_like(&self, other: &Self) -> bool {
         let same = |(a, b): (NodeId, NodeId)| {

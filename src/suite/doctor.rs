@@ -6,7 +6,9 @@ use crate::base::text::count;
 use crate::base::{Error, Result};
 use crate::device::adb::{Adb, PROMPT, Server};
 use crate::device::android::Android;
-use crate::device::open::{self, Located};
+use crate::device::desktop::Scope;
+use crate::device::harmony::hdc;
+use crate::device::open::{self, Located, Wiring};
 use crate::device::{Driver, Key, PictureSize};
 use crate::pilot::{Pilot, Settings};
 use crate::screen::Screen;
@@ -60,7 +62,7 @@ impl Doctor<'_> {
     /// Gives the screen that the driver read.
     async fn try_driver(
         &mut self,
-        android: &Android,
+        android: &dyn Driver,
         subjects: [&'static str; 2],
         on_failure: Status,
     ) -> Option<Screen> {
@@ -72,6 +74,23 @@ impl Doctor<'_> {
         let picture = android.picture(PictureSize::Within(STEP_PICTURE_SIDE), tokio::sync::oneshot::channel().0);
         self.check(subjects[1], Status::Error, picture, |bytes| format!("{} KB", bytes.len() >> 10)).await;
         screen
+    }
+
+    async fn try_other(&mut self, located: Located, wiring: &Wiring) -> Option<()> {
+        let driver =
+            self.check("system", Status::Failed, located.connect(wiring), |driver| driver.info().to_string()).await?;
+        let Ok(desktop) = driver.desktop() else {
+            return self.try_driver(&*driver, ["tree", "picture"], Status::Failed).await.map(drop);
+        };
+        let whole = async {
+            let layout = desktop.layout().await?;
+            desktop.confine(&Scope::Region(layout.bounds()), false).await?;
+            driver
+                .picture(PictureSize::Within(STEP_PICTURE_SIDE), tokio::sync::oneshot::channel().0)
+                .await
+                .map(|_| layout)
+        };
+        self.check("picture", Status::Error, whole, |layout| count(layout.monitors.len(), "monitor")).await.map(drop)
     }
 
     async fn try_helper(&mut self, adb: &Adb) -> Option<Screen> {
@@ -90,25 +109,29 @@ impl Doctor<'_> {
 
 pub async fn examine(
     name: Option<&str>,
-    use_helper: bool,
+    wiring: &Wiring,
     tell: &mut dyn FnMut(Finding),
     note: &dyn Fn(&str),
 ) -> Option<()> {
     let mut doctor = Doctor { tell };
-    if name.is_none_or(|name| !open::is_private(name)) {
+    let is_harmony = |device: &crate::device::adb::Attached| name.is_none_or(|name| device.serial == name);
+    if name.and_then(open::kind_of).is_none() && !hdc::devices().await.unwrap_or_default().iter().any(is_harmony) {
         let version = async { Server::from_environment()?.version().await };
         doctor
             .check("adb server", Status::Failed, version, |version| format!("answers, with protocol {version}"))
             .await?;
     }
     let locate = async {
-        match open::locate(name).await? {
-            Located::Capture(_) => Err(Error::usage("A saved screen is no device to check")),
-            Located::Shared { key, adb } => station::lock(&key, adb.serial(), note).await.map(|lock| (adb, Some(lock))),
-            Located::Demo(adb) => Ok((adb, None)),
+        let located = open::locate(name).await?;
+        match located.shared_as() {
+            _ if matches!(located, Located::Capture(_)) => Err(Error::usage("A saved screen is no device to check")),
+            Some((key, name)) => station::lock(&key, name, note).await.map(|lock| (located, Some(lock))),
+            None => Ok((located, None)),
         }
     };
-    let (adb, _lock) = doctor.check("device", Status::Failed, locate, |_| "attached and authorised".to_owned()).await?;
+    let (located, _lock) =
+        doctor.check("device", Status::Failed, locate, |_| "attached and authorised".to_owned()).await?;
+    let (Located::Adb(_, adb) | Located::Demo(adb)) = located else { return doctor.try_other(located, wiring).await };
     let stock = doctor
         .check("system", Status::Failed, Android::connect(adb.clone(), false), |android| {
             format!("{}, {}", android.info().model, android.info().system)
@@ -126,8 +149,8 @@ pub async fn examine(
     doctor.check("input", Status::Failed, stock.press(HARMLESS_KEY), |_| "allowed".to_owned()).await;
     // The stock dump comes first, because a running helper keeps it out.
     crate::device::android::helper::dismiss_if_idle(&adb).await;
-    let dumped = doctor.try_driver(&stock, ["stock dump", "stock picture"], Status::Error).await;
-    let read = if use_helper { doctor.try_helper(&adb).await } else { None };
+    let dumped = doctor.try_driver(&*stock, ["stock dump", "stock picture"], Status::Error).await;
+    let read = if wiring.use_helper { doctor.try_helper(&adb).await } else { None };
     let comparison = async {
         match (&dumped, &read) {
             (Some(dumped), Some(read)) => compare(dumped, read),

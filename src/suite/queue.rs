@@ -124,7 +124,7 @@ impl Suite<'_> {
                 }
             };
             // Only this very device may take its place, and not whichever is attached by then.
-            device = Some(station.driver.info().id.clone());
+            device.get_or_insert_with(|| station.driver.info().id.clone());
             loop {
                 let Some(job) = self.take(shared) else { return };
                 if self.attempt(job, &station, &library, shared) == Some(Code::Device) {

@@ -102,6 +102,7 @@ impl Station {
         options: &Options,
         bounds: Bounds,
     ) -> Result<Performer> {
+        self.driver.secrets().iter().for_each(|secret| recorder.add_secret(secret));
         let mut settings = options.pilot.clone();
         // A single command leaves nothing in the folder that it happens to run in.
         settings.healing.fixes = recorder.saves_evidence().then(|| Fixes::of(&project.root));
@@ -127,6 +128,7 @@ impl Station {
             command: run.command,
             ..self.meta(run.script.file())
         };
+        self.driver.secrets().iter().for_each(|secret| options.masker.add(secret));
         let mut session = RunSession::start(run.folder, meta, &project.root, options.masker.clone(), run.listener);
         let recorder = session.recorder().clone();
         recorder.save_script(run.script.written());

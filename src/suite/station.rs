@@ -2,7 +2,7 @@
 
 use crate::base::{Cancel, Error, Result};
 use crate::device::Driver;
-use crate::device::open::{self, Located};
+use crate::device::open::{self, Wiring};
 use std::fs::{File, TryLockError};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -33,22 +33,18 @@ impl Station {
     }
 
     /// Waits while another tapline has the device, and says so through `tell`.
-    pub fn open(device: Option<&str>, use_helper: bool, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<Self> {
+    pub fn open(device: Option<&str>, wiring: &Wiring, cancel: &Cancel, tell: &dyn Fn(&str)) -> Result<Self> {
         let runtime = runtime()?;
         let opening = async {
             let located = open::locate(device).await?;
-            let (key, lock) = match &located {
-                Located::Shared { key, adb } => (Some(key.clone()), Some(lock(key, adb.serial(), tell).await?)),
-                _ => (None, None),
+            let (key, lock) = match located.shared_as() {
+                Some((key, name)) => (Some(key.clone()), Some(lock(&key, name, tell).await?)),
+                None => (None, None),
             };
-            Ok((located.connect(use_helper).await?, key, lock))
+            Ok((located.connect(wiring).await?, key, lock))
         };
         let (driver, key, lock) = unless_cancelled(&runtime, cancel, opening)?;
         Ok(Self { runtime, driver, key, lock })
-    }
-
-    pub fn is_shared(&self) -> bool {
-        self.key.is_some()
     }
 
     /// Lets other processes have the device until [`Self::reclaim`].

@@ -50,10 +50,42 @@ fn every_undamaged_screen_is_read_whole_and_a_damaged_one_is_named() {
 #[test]
 #[ignore = "needs TAPLINE_CAPTURES"]
 fn every_control_has_a_target_that_resolves_to_it() {
+    all_targets_resolve(screens(), false);
+}
+
+#[test]
+#[ignore = "needs TAPLINE_CAPTURES"]
+fn every_harmony_and_ios_screen_is_read_and_each_of_its_targets_resolves() {
+    let screens: Vec<_> = [files("harmony", "", ".json"), files("ios", "", ".xml")]
+        .concat()
+        .iter()
+        .map(|path| (name(path).to_owned(), read(path)))
+        .collect();
+    let named = |wanted: &str| &screens.iter().find(|(name, _)| name == wanted).unwrap().1;
+    let (login, settings) = (named("login-password"), named("settings-keyboard"));
+    assert!(login[login.focused_field().unwrap()].is(Flags::PASSWORD) && login.keyboard().unwrap().top >= 1299);
+    assert_eq!(login.name(), "com.hicorenational.antifraud.hmy/EntryAbility");
+    let is_on = |label| {
+        settings[Scene::from(settings).choose(&Target::label(label).unwrap(), Purpose::Switch).unwrap()]
+            .is(Flags::CHECKED)
+    };
+    assert_eq!((is_on("Auto-Correction"), is_on("Smart Punctuation"), screens.len()), (false, true, 20));
+    all_targets_resolve(screens, true);
+}
+
+#[test]
+#[ignore = "needs TAPLINE_CAPTURES"]
+fn a_real_bundle_gives_its_main_ability() {
+    use tapline::device::harmony::apps::{bundle, main_ability};
+    let bundle = bundle(&std::fs::read_to_string(&files("harmony", "bm-dump-bundle", ".txt")[0]).unwrap()).unwrap();
+    assert_eq!((main_ability(&bundle), bundle["versionName"].as_str()), (Some("EntryAbility"), Some("1.0.0")));
+}
+
+fn all_targets_resolve(screens: Vec<(String, Screen)>, with_texts: bool) {
     let (mut total, mut wrong) = (0, Vec::new());
-    for (name, screen) in screens() {
+    for (name, screen) in screens {
         let scene = Scene::from(&screen);
-        let items = scene.items(false);
+        let items = scene.items(with_texts);
         let is_control = |id: &NodeId| screen[*id].is_control() || screen[*id].is(Flags::CHECKABLE);
         wrong.extend(
             screen

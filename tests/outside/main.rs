@@ -8,6 +8,8 @@ mod adb_server;
 mod adbd;
 mod agent;
 #[cfg(unix)]
+mod drivers;
+#[cfg(unix)]
 mod dropouts;
 mod helper_protocol;
 mod hon;

@@ -18,8 +18,11 @@ fn files_in(folder: &str, ending: &str) -> Vec<PathBuf> {
 fn copy(rig: &Rig, folder: &str) -> Vec<String> {
     let name = |path: &Path| path.strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/");
     files_in(folder, "").iter().for_each(|path| _ = rig.file(&name(path), std::fs::read(path).unwrap()));
-    let scripts: Vec<_> =
-        files_in(folder, ".rhai").iter().map(|path| name(path)).filter(|name| !name.starts_with("lib/")).collect();
+    let scripts: Vec<_> = files_in(folder, ".rhai")
+        .iter()
+        .map(|path| name(path))
+        .filter(|name| !["lib/", "desktop/"].iter().any(|folder| name.starts_with(folder)))
+        .collect();
     assert!(!scripts.is_empty());
     scripts
 }
@@ -72,8 +75,8 @@ fn every_example_in_the_docs_does_what_it_says() {
         for block in std::fs::read_to_string(&page).unwrap().split("```rhai").skip(1) {
             let (fence, code) = block.split("```").next().unwrap().split_once('\n').unwrap();
             println!("{}:\n{code}", page.display());
-            if fence == ",ocr" {
-                // `vision` runs these.
+            if [",ocr", ",desktop"].contains(&fence) {
+                // `vision` and `outside::desktop` run these.
                 continue;
             }
             let mut rig = HELPER.shop();

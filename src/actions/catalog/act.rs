@@ -15,21 +15,22 @@ use crate::session::folder;
 use crate::vision::picture::{self, PICTURE_ENDINGS};
 use std::time::Duration;
 
-const X: Param = param("x", Kind::Coordinate);
-const Y: Param = param("y", Kind::Coordinate);
+pub(super) const X: Param = param("x", Kind::Coordinate);
+pub(super) const Y: Param = param("y", Kind::Coordinate);
 const TYPED: Param = param("text", Kind::Typed);
 const VERIFY: Param = param("verify", Kind::Bool);
 const DURATION: Param = param("duration", Kind::Time);
-const AT_A_PLACE: &[&[Param]] = &[&[TARGET], &[X, Y]];
+pub(super) const AT_A_PLACE: &[&[Param]] = &[&[TARGET], &[X, Y]];
 /// Twice Android's own threshold.
 const LONG_PRESS: Duration = Duration::from_millis(800);
 
+pub(super) fn place(args: &Args) -> Result<Place> {
+    args.optional("target")?
+        .map_or_else(|| Ok(Place::At(args.get("x")?, args.get("y")?)), |target| Ok(Place::Target(target)))
+}
+
 async fn touch(pilot: &mut Pilot, args: &Args, gesture: impl FnOnce(Point) -> Gesture) -> Result<Value> {
-    let place = match args.optional("target")? {
-        Some(target) => Place::Target(target),
-        None => Place::At(args.get("x")?, args.get("y")?),
-    };
-    let (point, ready) = pilot.touch_at(&place, gesture).await?;
+    let (point, ready) = pilot.touch_at(&place(args)?, gesture).await?;
     Ok(landing(point, ready.as_ref()))
 }
 

@@ -3,6 +3,7 @@
 mod act;
 mod apps;
 mod data;
+mod desktop;
 mod expect;
 mod find;
 mod flow;
@@ -16,7 +17,7 @@ use super::args::param;
 use super::{Action, Kind, Param, Value};
 use crate::base::Result;
 
-pub const GROUPS: [(&str, &[Action]); 9] = [
+pub const GROUPS: [(&str, &[Action]); 10] = [
     ("Targets", targets::ACTIONS),
     ("Find", find::ACTIONS),
     ("Elements", find::PROPERTIES),
@@ -24,6 +25,7 @@ pub const GROUPS: [(&str, &[Action]); 9] = [
     ("Apps", apps::ACTIONS),
     ("Expect", expect::ACTIONS),
     ("Vision", vision::ACTIONS),
+    ("Desktop", desktop::ACTIONS),
     ("Flow", flow::ACTIONS),
     ("Data", data::ACTIONS),
 ];

@@ -33,6 +33,8 @@ pub struct Attached {
     pub model: String,
     /// All else that adb says of it, such as `usb:1-4 product:shiba`.
     pub details: String,
+    /// Whether hdc lists it, and not adb.
+    pub is_harmony: bool,
 }
 
 impl Attached {
@@ -249,6 +251,7 @@ fn parse_devices(list: &str) -> Vec<Attached> {
         let (at, state) = STATES.iter().filter_map(|state| Some((line.find(&format!(" {state} "))?, state))).min()?;
         let model = line.split(' ').find_map(|word| word.strip_prefix("model:")).unwrap_or_default();
         Some(Attached {
+            is_harmony: false,
             serial: line[..at].trim().to_owned(),
             state: (*state).to_owned(),
             model: model.replace('_', " "),

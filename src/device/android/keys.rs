@@ -1,5 +1,6 @@
 //! Android's numbers for keys, from `android.view.KeyEvent`.
 
+use crate::base::Result;
 use crate::device::Key;
 
 pub const BACKSPACE: u16 = 67;
@@ -7,8 +8,8 @@ pub const DELETE: u16 = 112;
 pub const WAKE_UP: u16 = 224;
 pub const PASTE: u16 = 279;
 
-pub fn code(key: Key) -> u16 {
-    match key {
+pub fn code(key: Key) -> Result<u16> {
+    Ok(match key {
         Key::Home => 3,
         Key::Back => 4,
         Key::Up => 19,
@@ -28,5 +29,6 @@ pub fn code(key: Key) -> u16 {
         Key::Delete => DELETE,
         Key::Recents => 187,
         Key::Code(code) => code,
-    }
+        Key::Shortcut(_) => return Err(Key::only_on_a_desktop()),
+    })
 }

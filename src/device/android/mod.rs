@@ -2,7 +2,7 @@
 
 mod apps;
 pub mod helper;
-mod keys;
+pub(super) mod keys;
 pub mod logcat;
 pub mod stock;
 mod system;
@@ -132,7 +132,7 @@ impl Driver for Android {
     }
 
     async fn press(&self, key: Key) -> Result<Delivery> {
-        let code = keys::code(key);
+        let code = keys::code(key)?;
         self.input(Request::Key { code: code.into(), meta: 0 }, self.stock.press(&[code])).await
     }
 

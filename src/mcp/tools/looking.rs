@@ -5,7 +5,7 @@ use crate::actions::catalog::node_json;
 use crate::actions::{Effect, Kind, Value};
 use crate::base::text::quoted;
 use crate::base::{Error, Result};
-use crate::device::adb::Server;
+use crate::device::open;
 use crate::mcp::desk::Desk;
 use crate::mcp::input::{Field, Input, optional};
 use crate::mcp::{Reply, Settings};
@@ -67,15 +67,15 @@ pub(super) const TOOLS: &[Spec] = &[
 
 async fn list_devices(settings: &Settings) -> Result<Reply> {
     let allowed = &settings.devices;
-    let is_own = |name: &&String| crate::device::open::is_private(name);
+    let is_own = |name: &&String| open::kind_of(name).is_some();
     let attached = match !allowed.is_empty() && allowed.iter().all(|name| is_own(&name)) {
         true => Vec::new(),
-        false => Server::from_environment()?.devices().await?,
+        false => open::all_attached().await?,
     };
     let attached = attached.iter().filter(|device| allowed.is_empty() || allowed.contains(&device.serial));
     let attached =
         attached.map(|it| json!({"serial": it.serial, "state": it.state, "model": it.model, "advice": it.advice()}));
-    let own = allowed.iter().filter(is_own).map(|name| json!({"serial": name, "state": "device"}));
+    let own = allowed.iter().filter(is_own).map(|name| json!({"serial": open::shown(name), "state": "device"}));
     Ok(Reply::new(json!({"devices": attached.chain(own).collect::<Vec<_>>()})))
 }
 

@@ -1,6 +1,7 @@
 //! The tools: one for each action that stands alone, under phone-pilot's name where it has one, and a few more.
 
 mod actions;
+mod desktop;
 mod looking;
 mod scripts;
 mod verify;
@@ -46,7 +47,9 @@ struct Spec {
 }
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    let specs = [looking::TOOLS, actions::TOOLS, verify::TOOLS, scripts::TOOLS, vision::TOOLS].into_iter().flatten();
+    let specs = [looking::TOOLS, actions::TOOLS, verify::TOOLS, scripts::TOOLS, vision::TOOLS, desktop::TOOLS]
+        .into_iter()
+        .flatten();
     let tool = |Spec { name, doc, fields, effect, work }: &Spec| Tool {
         name: (*name).to_owned(),
         doc,
@@ -82,6 +85,11 @@ impl Tool {
     /// Whether it can write a file, call other tools or dismiss a popup, though it only looks by itself.
     pub fn may_write(&self) -> bool {
         self.fields.iter().any(|field| ["path", "save_path", "steps", "try_dismiss_popup"].contains(&field.name))
+    }
+
+    pub fn is_for_the_desktop(&self) -> bool {
+        self.name.starts_with(desktop::PREFIX)
+            || matches!(self.work, Work::Action(action, _) if action.is_for_the_desktop())
     }
 
     pub fn schema(&self) -> Map<String, Value> {

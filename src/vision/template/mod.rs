@@ -23,6 +23,7 @@ const SMALLEST_SIDE: u32 = 8;
 const PEAKS_TRIED: [usize; 2] = [24, 48];
 /// Another copy's peak is hardly lower than that of one that was found.
 const PEAK_MARGIN: f32 = 0.05;
+const NEAR_MISS: f32 = 0.06;
 const MOST_MATCHES: usize = 200;
 
 pub struct Template {
@@ -166,7 +167,16 @@ impl Template {
             let floor = search.best_score().map_or_else(nearest, |best| best - (1.0 - strictness.threshold) / 5.0);
             let placed =
                 self.stages.iter().try_fold(start, |at, stage| stage.align(&self.source, screen, at, is_open, floor));
-            match placed.and_then(|at| verdict::judge(&self.source, screen, at, strictness.threshold, &mut grid)) {
+            let mut judge = |at| verdict::judge(&self.source, screen, at, strictness.threshold, &mut grid);
+            let mut judged = placed.and_then(&mut judge);
+            // A shape of a few pixels is too fine for the stages to place.
+            let just_misses = judged.is_some_and(|it| (0.0..=NEAR_MISS).contains(&(strictness.threshold - it.score)));
+            if let Some(at) = placed.filter(|_| closely && just_misses) {
+                let beside = [(-1.0, 0.0), (1.0, 0.0), (0.0, -1.0), (0.0, 1.0)]
+                    .map(|(x, y)| judge(Placement { x: at.x + x, y: at.y + y, ..at }));
+                judged = beside.into_iter().flatten().chain(judged).max_by(|a, b| a.score.total_cmp(&b.score));
+            }
+            match judged {
                 Some(found)
                     if found.score >= strictness.threshold && !(found.has_other_colours && strictness.colour) =>
                 {

@@ -16,7 +16,10 @@ pub struct Agent {
 
 impl Agent {
     pub fn new(workspace: &Workspace, flags: &str) -> Self {
-        let mut command = workspace.tapline(&format!("mcp {flags}"));
+        Self::of(workspace.tapline(&format!("mcp {flags}")))
+    }
+
+    pub fn of(mut command: std::process::Command) -> Self {
         command.env("HOST_ONLY", "from the environment");
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let ((sender, answers), lines) = (channel(), BufReader::new(server.stdout.take().unwrap()).lines());
