@@ -15,7 +15,9 @@ from .flow import FLOWS
 from .parts import check, desktop, flows, fronts, long, start, suite, vision
 from .phones import PROFILES
 
-PARTS = {part.__name__.rpartition(".")[2]: part.run for part in (flows, start, fronts, check, suite, long, vision, desktop)}
+PARTS = {
+    part.__name__.rpartition(".")[2]: part.run for part in (flows, start, fronts, check, suite, long, vision, desktop)
+}
 
 
 def parse() -> argparse.Namespace:

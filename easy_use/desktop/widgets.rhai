@@ -7,4 +7,5 @@ set_checked("Row 1", true);
 tap("Page 3".left_of("Menu"));
 fill("First Name", "Grüße 中文");
 expect_text("First Name", "Grüße 中文");
-scroll_to_find("Purple", #{inside: "Red"});
+scroll_to_find("Attila the Hun", #{inside: "Charlemagne"}).tap();
+expect("Attila the Hun", #{selected: true});

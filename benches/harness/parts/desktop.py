@@ -1,4 +1,4 @@
-"""Finding and tapping in the real gnome-calculator on a headless sway. It needs root and Debian's python3-pyatspi and grim."""
+"""Finding and tapping in the real gnome-calculator on a headless sway."""
 
 import json
 import shutil

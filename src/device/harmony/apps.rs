@@ -147,6 +147,7 @@ impl Logs for Harmony {
         let (mut ours, theirs) = tokio::io::duplex(1 << 16);
         tokio::spawn(async move {
             let (mut output, mut line) = (BufReader::new(hilog.stdout.take()?), Vec::new());
+            let _killed_at_the_end = hilog;
             // Its oldest lines may be of December, which is later than now as text.
             let is_new = |line: &[u8]| line >= now.as_bytes() && line.starts_with(&now.as_bytes()[..2.min(now.len())]);
             while !is_new(&line) {

@@ -8,7 +8,6 @@ use std::collections::HashMap;
 use zbus::Message;
 use zbus::zvariant::OwnedValue;
 
-const WINDOW_COORDINATES: u32 = 1;
 const LONGEST_TEXT: i32 = 100_000;
 
 // Bits of `AtspiStateType`.
@@ -61,7 +60,20 @@ pub fn takes_the_wheel(node: &Node) -> bool {
 }
 
 /// One top level of an app in document order, in its own coordinates.
-pub type Tree = Vec<(Node, Object)>;
+pub type Tree = Vec<(Node, Handle)>;
+
+#[derive(Clone)]
+pub struct Handle {
+    object: Object,
+    is_gtk4: bool,
+}
+
+impl Handle {
+    /// On Wayland the "screen" is the main window, which places GTK 3's menus. GTK 4 knows only its window.
+    pub fn extents(&self) -> zbus::Result<Message> {
+        question(&self.object, "Component.GetExtents", &u32::from(self.is_gtk4))
+    }
+}
 
 struct Found {
     object: Object,
@@ -74,10 +86,6 @@ struct Found {
 /// What never changes about an object, and so is asked once.
 #[derive(Default)]
 pub struct Roles(HashMap<Object, u32>);
-
-pub fn extents(object: &Object) -> zbus::Result<Message> {
-    question(object, "Component.GetExtents", &WINDOW_COORDINATES)
-}
 
 pub fn bounds(reply: Option<&Message>) -> Option<Rect> {
     let (x, y, width, height): (i32, i32, i32, i32) = answer::<((i32, i32, i32, i32),)>(reply)?.0;
@@ -113,7 +121,9 @@ pub async fn read(bus: &Bus, app: &Object, roles: &mut Roles) -> Result<Vec<Tree
                 .map(u64::from)
                 .ok_or_else(changed)?;
             let is_gtk4 = parent.map_or(state & (ENABLED | SENSITIVE) == SENSITIVE, |parent| found[parent].is_gtk4);
-            if state & if is_gtk4 && parent.is_some() { VISIBLE } else { SHOWING } != 0 {
+            // GTK 3 says that a viewport is not showing once it has scrolled by a page.
+            let says_too_little = parent.is_some_and(|parent| is_gtk4 || found[parent].node.class == "ScrollView");
+            if state & if says_too_little { VISIBLE } else { SHOWING } != 0 {
                 let place = found.len();
                 parent.map_or(&mut roots, |parent| &mut found[parent].children).push(place);
                 found.push(Found {
@@ -164,6 +174,10 @@ fn flags_of(state: u64) -> Flags {
 }
 
 impl Found {
+    fn handle(&self) -> Handle {
+        Handle { object: self.object.clone(), is_gtk4: self.is_gtk4 }
+    }
+
     fn has_text(&self) -> bool {
         ["Text", "SpinButton"].contains(&self.node.class.as_str())
     }
@@ -180,7 +194,7 @@ impl Found {
     fn questions(&self) -> impl Iterator<Item = zbus::Result<Message>> + use<> {
         let object = &self.object;
         let questions = [
-            Some(extents(object)),
+            Some(self.handle().extents()),
             self.may_be_named()
                 .then(|| question(object, "org.freedesktop.DBus.Properties.GetAll", &"org.a11y.atspi.Accessible")),
             self.has_text().then(|| question(object, "Text.GetText", &(0, -1))),
@@ -249,7 +263,7 @@ fn flatten(found: &[Found], root: usize) -> Tree {
         if node.class == "Panel" && item.children.iter().any(|child| found[*child].node.text == node.text) {
             node.text.clear();
         }
-        tree.push((node, item.object.clone()));
+        tree.push((node, item.handle()));
         open.extend(item.children.iter().rev());
     }
     tree

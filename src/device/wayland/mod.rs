@@ -89,17 +89,13 @@ impl Wayland {
     }
 
     async fn look(&self) -> Result<View> {
+        let mut roles = self.roles.lock().await;
         let (fence, mut layout, mut trees) = (self.fence(), self.compositor.layout().await?, Vec::new());
         fence.area(&layout, &[])?;
         self.programs.rename(&mut layout);
         for (pid, app) in self.bus.apps().await? {
             if layout.windows.iter().any(|window| window.pid == pid && fence.holds(window)) {
-                trees.extend(
-                    atspi::read(&self.bus, &app, &mut *self.roles.lock().await)
-                        .await?
-                        .into_iter()
-                        .map(|tree| (pid, tree)),
-                );
+                trees.extend(atspi::read(&self.bus, &app, &mut roles).await?.into_iter().map(|tree| (pid, tree)));
             }
         }
         View::new(&fence, &layout, trees)
@@ -148,7 +144,7 @@ impl Driver for Wayland {
         let (view, seen) = lock(&self.view).clone();
         let (object, shift) = view.objects.get(node.0)?;
         tokio::time::sleep_until(seen + gap).await;
-        let replies = self.bus.ask([atspi::extents(object)]).await.ok()?;
+        let replies = self.bus.ask([object.extents()]).await.ok()?;
         lock(&self.view).1 = Instant::now();
         let is_in_place = self.fence().area(&self.compositor.layout().await.ok()?, &view.popups).ok()? == view.area;
         atspi::bounds(replies.first()).filter(|_| is_in_place).map(|bounds| bounds.shifted(shift.x, shift.y))
@@ -160,6 +156,8 @@ impl Driver for Wayland {
     }
 
     async fn picture(&self, size: PictureSize, grabbed: oneshot::Sender<()>) -> Result<Vec<u8>> {
+        // An app draws after it has changed its tree, and not while it is answering for it.
+        drop(self.roles.lock().await);
         let (layout, fence, popups) = (self.compositor.layout().await?, self.fence(), self.view().popups.clone());
         let area = fence.area(&layout, &popups)?;
         let hidden = fence.foreign_parts(&layout, &popups, area);

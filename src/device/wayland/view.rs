@@ -1,7 +1,6 @@
 //! Laying the apps' trees over the compositor's windows.
 
-use super::atspi::Tree;
-use super::bus::Object;
+use super::atspi::{Handle, Tree};
 use super::scope::Fence;
 use crate::base::geometry::{Point, Rect, Size};
 use crate::base::{Error, Result};
@@ -16,7 +15,7 @@ pub struct View {
     pub area: Rect,
     pub popups: Vec<Rect>,
     /// For each node: its object, and what takes that object's coordinates to the screen's.
-    pub objects: Vec<(Object, Point)>,
+    pub objects: Vec<(Handle, Point)>,
 }
 
 /// Where a tree's own corner is on the desktop. GTK 3 counts its shadow in, which is as wide on the left as on the right.
@@ -81,7 +80,7 @@ impl View {
         let (area, mut objects) = (fence.area(layout, &popups)?, Vec::new());
         let on_screen = |(window, tree, at, top): (Window, Tree, Point, &TopLevel)| {
             let shift = Point::new(at.x - area.left, at.y - area.top);
-            let node = |(node, object): (Node, Object)| {
+            let node = |(node, object): (Node, Handle)| {
                 objects.push((object, shift));
                 Node {
                     bounds: node.bounds.shifted(shift.x, shift.y),

@@ -12,7 +12,7 @@ const PROGRAMS: &str = "[programs]\nform = 'python3 form.py Form'\nother = ['pyt
 fn desktop(sway: &str) -> Workspace {
     let workspace = Workspace::new();
     workspace.write("sway.conf", format!("xwayland disable\n{sway}\n"));
-    workspace.write("tapline.toml", format!("device = 'desktop'\ntimeout = 60\n{PROGRAMS}"));
+    workspace.write("tapline.toml", format!("device = 'desktop'\ntimeout = 20\n{PROGRAMS}"));
     workspace.write("form.py", include_str!("form.py"));
     std::fs::copy(env!("CARGO_BIN_EXE_tapline"), workspace.path("tapline")).unwrap();
     workspace

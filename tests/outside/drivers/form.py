@@ -7,7 +7,7 @@ import sys
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import GLib, Gtk  # noqa: E402
+from gi.repository import GLib, Gtk
 
 window = Gtk.Window(title=sys.argv[1], default_width=500, default_height=640)
 page = Gtk.Box(orientation=Gtk.Orientation.VERTICAL, spacing=6, margin=10)

@@ -128,5 +128,5 @@ fn a_crash_in_hilog_fails_the_run() {
         "echo $(date '+%m-%d %H:%M:%S').999 9 9 E C01317/AppKit: {APP} is about to exit due to RuntimeError >> bin/hilog.txt"
     );
     workspace.write("test.rhai", format!("launch({APP:?}); shell({crash:?}); expect(\"Nowhere\");"));
-    tapline(&workspace, "run test.rhai").run().exits(1).says("com.example.form crashed");
+    tapline(&workspace, "run test.rhai --timeout 20").run().exits(1).says("com.example.form crashed");
 }

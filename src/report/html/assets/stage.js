@@ -25,6 +25,10 @@ function pictureOf(shot) {
 /** @param {number | undefined} shot */
 const treeOf = (shot) => /** @type {Tree | undefined} */ (run.trees[run.shots[shot ?? -1]?.tree ?? -1]);
 
+// A desktop's window or a phone on its side needs the room that the panels have otherwise.
+const sizes = Object.values(run.shots).flatMap((shot) => shot?.size ?? []);
+document.getElementById("viewer")?.classList.toggle("wide", sizes.filter((size) => size.width > size.height).length * 2 > sizes.length);
+
 /**
  * @param {Box} box
  * @param {string} name
