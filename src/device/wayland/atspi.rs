@@ -1,9 +1,10 @@
 //! Reading an app's AT-SPI tree, level by level, into nodes.
 
-use super::bus::{Bus, Object, answer, question};
+use super::bus::{Bus, Object, answer};
+use super::interview::{Ask, Interview, Notes};
 use crate::base::geometry::Rect;
 use crate::base::{Error, Result};
-use crate::screen::{Flags, MAX_NODES, Node, Screen};
+use crate::screen::{Flags, Node, Screen};
 use std::collections::HashMap;
 use zbus::Message;
 use zbus::zvariant::OwnedValue;
@@ -69,9 +70,8 @@ pub struct Handle {
 }
 
 impl Handle {
-    /// On Wayland the "screen" is the main window, which places GTK 3's menus. GTK 4 knows only its window.
     pub fn extents(&self) -> zbus::Result<Message> {
-        question(&self.object, "Component.GetExtents", &u32::from(self.is_gtk4))
+        Ask::Extents { is_gtk4: self.is_gtk4 }.of(&self.object)
     }
 }
 
@@ -82,10 +82,6 @@ struct Found {
     /// GTK 4 marks only its windows as showing, and nothing as enabled.
     is_gtk4: bool,
 }
-
-/// What never changes about an object, and so is asked once.
-#[derive(Default)]
-pub struct Roles(HashMap<Object, u32>);
 
 pub fn bounds(reply: Option<&Message>) -> Option<Rect> {
     let (x, y, width, height): (i32, i32, i32, i32) = answer::<((i32, i32, i32, i32),)>(reply)?.0;
@@ -102,19 +98,18 @@ fn changed() -> Error {
 }
 
 /// The showing top levels of an app.
-pub async fn read(bus: &Bus, app: &Object, roles: &mut Roles) -> Result<Vec<Tree>> {
-    let top = bus.ask([question(app, "Accessible.GetChildren", &())]).await?;
+pub async fn read(bus: &Bus, app: &Object, notes: &mut Notes) -> Result<Vec<Tree>> {
+    let mut interview = Interview::begin(bus, notes).await?;
+    let top = interview.ask([(app.clone(), Ask::Children)]).await?;
     let mut level: Vec<(Option<usize>, Object)> =
         answer::<Vec<Object>>(top.first()).ok_or_else(changed)?.into_iter().map(|it| (None, it)).collect();
     let (mut found, mut roots) = (Vec::<Found>::new(), Vec::new());
-    if roles.0.len() > 2 * MAX_NODES {
-        roles.0.clear();
-    }
     for depth in 0.. {
         level.retain(|(_, (_, path))| !path.ends_with("/null"));
         Screen::check_limits(found.len() + level.len(), depth)?;
         let first = found.len();
-        let states = bus.ask(level.iter().map(|(_, object)| question(object, "Accessible.GetState", &()))).await?;
+        let states =
+            interview.ask(level.iter().map(|(_, object)| (object.clone(), Ask::State)).collect::<Vec<_>>()).await?;
         for ((parent, object), reply) in std::mem::take(&mut level).into_iter().zip(&states) {
             let state = answer::<Vec<u32>>(Some(reply))
                 .and_then(|halves| halves.first().copied())
@@ -137,12 +132,14 @@ pub async fn read(bus: &Bus, app: &Object, roles: &mut Roles) -> Result<Vec<Tree
         if first == found.len() {
             break;
         }
-        learn_roles(bus, &found[first..], roles).await?;
-        for item in &mut found[first..] {
-            let (class, flags) = class_of(roles.0[&item.object]);
+        let roles = interview
+            .ask(found[first..].iter().map(|item| (item.object.clone(), Ask::Role)).collect::<Vec<_>>())
+            .await?;
+        for (item, role) in found[first..].iter_mut().zip(&roles) {
+            let (class, flags) = class_of(answer(Some(role)).ok_or_else(changed)?);
             (item.node.class, item.node.flags) = (class.to_owned(), item.node.flags | flags);
         }
-        let replies = bus.ask(found[first..].iter().flat_map(Found::questions)).await?;
+        let replies = interview.ask(found[first..].iter().flat_map(Found::questions).collect::<Vec<_>>()).await?;
         let mut replies = replies.iter();
         for (place, item) in found.iter_mut().enumerate().skip(first) {
             level
@@ -150,16 +147,6 @@ pub async fn read(bus: &Bus, app: &Object, roles: &mut Roles) -> Result<Vec<Tree
         }
     }
     Ok(roots.into_iter().map(|root| flatten(&found, root)).filter(|tree| tree[0].0.class != "Tooltip").collect())
-}
-
-async fn learn_roles(bus: &Bus, found: &[Found], roles: &mut Roles) -> Result<()> {
-    let new: Vec<_> = found.iter().map(|item| &item.object).filter(|object| !roles.0.contains_key(*object)).collect();
-    for (reply, object) in
-        bus.ask(new.iter().map(|object| question(object, "Accessible.GetRole", &()))).await?.iter().zip(new)
-    {
-        roles.0.insert(object.clone(), answer(Some(reply)).ok_or_else(changed)?);
-    }
-    Ok(())
 }
 
 fn flags_of(state: u64) -> Flags {
@@ -191,17 +178,15 @@ impl Found {
         !["Filler", "ScrollBar"].contains(&self.node.class.as_str())
     }
 
-    fn questions(&self) -> impl Iterator<Item = zbus::Result<Message>> + use<> {
-        let object = &self.object;
+    fn questions(&self) -> impl Iterator<Item = (Object, Ask)> {
         let questions = [
-            Some(self.handle().extents()),
-            self.may_be_named()
-                .then(|| question(object, "org.freedesktop.DBus.Properties.GetAll", &"org.a11y.atspi.Accessible")),
-            self.has_text().then(|| question(object, "Text.GetText", &(0, -1))),
-            self.has_text().then(|| question(object, "Accessible.GetAttributes", &())),
-            (!self.is_leaf()).then(|| question(object, "Accessible.GetChildren", &())),
+            (Ask::Extents { is_gtk4: self.is_gtk4 }, true),
+            (Ask::Names, self.may_be_named()),
+            (Ask::Text, self.has_text()),
+            (Ask::Attributes, self.has_text()),
+            (Ask::Children, !self.is_leaf()),
         ];
-        questions.into_iter().flatten()
+        questions.into_iter().filter(|(_, is_needed)| *is_needed).map(|(ask, _)| (self.object.clone(), ask))
     }
 
     /// Takes the replies to [`Self::questions`], and gives the children.
@@ -209,15 +194,14 @@ impl Found {
         let (is_named, has_text, is_leaf, node) =
             (self.may_be_named(), self.has_text(), self.is_leaf(), &mut self.node);
         node.bounds = bounds(replies.next()).unwrap_or_default();
+        let mut has_only_its_label = false;
         if is_named {
             let properties: HashMap<String, OwnedValue> = answer(replies.next())?;
             let text = |name: &str| {
                 properties.get(name).and_then(|value| <&str>::try_from(value).ok()).unwrap_or_default().to_owned()
             };
             (node.text, node.description, node.id) = (text("Name"), text("Description"), text("AccessibleId"));
-            if self.is_gtk4 {
-                mend_gtk4_name(node);
-            }
+            has_only_its_label = self.is_gtk4 && mend_gtk4_name(node);
         }
         node.flags.set(Flags::EDITABLE, has_text && node.is(Flags::EDITABLE));
         if has_text {
@@ -229,12 +213,16 @@ impl Found {
                 .and_then(|mut all| all.remove("placeholder-text"))
                 .unwrap_or_default();
         }
-        if is_leaf { Some(Vec::new()) } else { answer(replies.next()) }
+        if is_leaf {
+            Some(Vec::new())
+        } else {
+            answer(replies.next()).map(|all| if has_only_its_label { Vec::new() } else { all })
+        }
     }
 }
 
-/// GTK 4 names what has no name after its class, and says a button's label twice.
-fn mend_gtk4_name(node: &mut Node) {
+/// GTK 4 names what has no name after its class, and says a button's label twice. Returns whether it did the latter.
+fn mend_gtk4_name(node: &mut Node) -> bool {
     let is_class = |prefix| {
         node.text
             .strip_prefix(prefix)
@@ -242,11 +230,14 @@ fn mend_gtk4_name(node: &mut Node) {
     };
     if ["Gtk", "Adw"].into_iter().any(is_class) {
         node.id = std::mem::take(&mut node.text);
-    } else if let Some((first, second)) = node.text.split_at_checked(node.text.len() / 2)
+    } else if node.class == "Button"
+        && let Some((first, second)) = node.text.split_at_checked(node.text.len() / 2)
         && second.strip_prefix(' ') == Some(first)
     {
         node.text.truncate(node.text.len() / 2);
+        return true;
     }
+    false
 }
 
 fn flatten(found: &[Found], root: usize) -> Tree {

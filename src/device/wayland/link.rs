@@ -148,7 +148,7 @@ pub fn keysym(character: char) -> String {
     }
 }
 
-/// A whole monitor as it looks, in its own pixels. Compositors disagree about regions of turned ones.
+/// Part of a monitor in its own pixels, or all of one that is turned, since compositors disagree about parts of those.
 pub struct Copy {
     file: File,
     layout: (WEnum<wl_shm::Format>, u32, u32, u32),
@@ -156,7 +156,7 @@ pub struct Copy {
 }
 
 /// The connection is new each time, so that it knows the monitors of this moment.
-pub fn copy(monitor: &Monitor) -> Outcome<Copy> {
+pub fn copy(monitor: &Monitor, area: Rect) -> Outcome<Copy> {
     let ((globals, mut queue), mut events) = (connect()?, Events::default());
     let handle = &queue.handle();
     for output in globals.contents().clone_list().iter().filter(|global| global.interface == "wl_output") {
@@ -164,7 +164,12 @@ pub fn copy(monitor: &Monitor) -> Outcome<Copy> {
     }
     queue.roundtrip(&mut events)?;
     let (_, output) = events.outputs.iter().find(|(name, _)| *name == monitor.name).ok_or("the monitor is gone")?;
-    let frame = globals.bind::<ZwlrScreencopyManagerV1, _, _>(handle, 1..=1, ())?.capture_output(0, output, handle, ());
+    let (manager, part): (ZwlrScreencopyManagerV1, _) =
+        (globals.bind(handle, 1..=1, ())?, area.shifted(-monitor.bounds.left, -monitor.bounds.top));
+    let frame = match monitor.transform {
+        0 => manager.capture_output_region(0, output, part.left, part.top, part.width(), part.height(), handle, ()),
+        _ => manager.capture_output(0, output, handle, ()),
+    };
     while events.buffer.is_none() && events.copied.is_none() {
         queue.blocking_dispatch(&mut events)?;
     }
@@ -182,7 +187,7 @@ pub fn copy(monitor: &Monitor) -> Outcome<Copy> {
 
 impl Copy {
     /// `area` lies on the monitor, in logical pixels.
-    pub fn part(&self, monitor: &Monitor, area: Rect) -> Outcome<RgbImage> {
+    pub fn pixels(&self, monitor: &Monitor, area: Rect) -> Outcome<RgbImage> {
         use wl_shm::Format::{
             Abgr8888, Abgr2101010, Argb8888, Argb2101010, Xbgr8888, Xbgr2101010, Xrgb8888, Xrgb2101010,
         };
@@ -194,27 +199,19 @@ impl Copy {
             Abgr2101010 | Xbgr2101010 => [2, 12, 22],
             other => return Err(format!("its pixels are in the format {other:?}").into()),
         };
-        let read = |[left, top, across, down]: [u32; 4]| -> Outcome<RgbImage> {
-            let (mut image, mut row) = (RgbImage::new(across, down), vec![0; across as usize * 4]);
-            for (y, pixels) in (top..).zip(image.chunks_exact_mut((across as usize * 3).max(1))) {
-                let y = if self.is_upside_down { height - 1 - y } else { y };
-                self.file.read_exact_at(&mut row, u64::from(y * stride + left * 4))?;
-                for (pixel, bytes) in pixels.as_chunks_mut::<3>().0.iter_mut().zip(row.as_chunks::<4>().0) {
-                    *pixel = shifts.map(|shift| (u32::from_le_bytes(*bytes) >> shift) as u8);
-                }
+        let (mut whole, mut row) = (RgbImage::new(width, height), vec![0; width as usize * 4]);
+        for (y, pixels) in (0..).zip(whole.chunks_exact_mut((width as usize * 3).max(1))) {
+            self.file.read_exact_at(
+                &mut row,
+                u64::from(stride) * u64::from(if self.is_upside_down { height - 1 - y } else { y }),
+            )?;
+            for (pixel, bytes) in pixels.as_chunks_mut::<3>().0.iter_mut().zip(row.as_chunks::<4>().0) {
+                *pixel = shifts.map(|shift| (u32::from_le_bytes(*bytes) >> shift) as u8);
             }
-            Ok(image)
-        };
-        let on = |width: u32, height: u32| {
-            let area = area.shifted(-monitor.bounds.left, -monitor.bounds.top);
-            let x = |at: i32| (i64::from(at) * i64::from(width) / i64::from(monitor.bounds.width())) as u32;
-            let y = |at: i32| (i64::from(at) * i64::from(height) / i64::from(monitor.bounds.height())) as u32;
-            [x(area.left), y(area.top), x(area.right) - x(area.left), y(area.bottom) - y(area.top)]
-        };
-        if monitor.transform == 0 {
-            return read(on(width, height));
         }
-        let whole = read([0, 0, width, height])?;
+        if monitor.transform == 0 {
+            return Ok(whole);
+        }
         let turned = match monitor.transform % 4 {
             1 => imageops::rotate90(&whole),
             2 => imageops::rotate180(&whole),
@@ -222,7 +219,10 @@ impl Copy {
             _ => whole,
         };
         let upright = if monitor.transform >= 4 { imageops::flip_horizontal(&turned) } else { turned };
-        let [left, top, across, down] = on(upright.width(), upright.height());
+        let scale = f64::from(upright.width()) / f64::from(monitor.bounds.width());
+        let [left, top, across, down] =
+            [area.left - monitor.bounds.left, area.top - monitor.bounds.top, area.width(), area.height()]
+                .map(|length| (f64::from(length) * scale).round() as u32);
         Ok(imageops::crop_imm(&upright, left, top, across, down).to_image())
     }
 }

@@ -4,6 +4,7 @@ mod atspi;
 mod bus;
 mod compositor;
 mod input;
+mod interview;
 mod link;
 mod programs;
 mod scope;
@@ -20,6 +21,7 @@ use async_trait::async_trait;
 use compositor::Compositor;
 use image::{RgbImage, imageops};
 use scope::Fence;
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::sync::{OnceCell, oneshot, watch};
@@ -32,7 +34,8 @@ pub struct Wayland {
     info: DeviceInfo,
     compositor: Compositor,
     bus: bus::Bus,
-    roles: tokio::sync::Mutex<atspi::Roles>,
+    /// Of each app of the last read. It is locked while a read runs.
+    notes: tokio::sync::Mutex<HashMap<bus::Object, interview::Notes>>,
     hands: OnceCell<Arc<Mutex<link::Hands>>>,
     programs: programs::Programs,
     /// What `--device` named, which each run starts with.
@@ -66,7 +69,7 @@ impl Wayland {
             info: DeviceInfo { id: name.to_owned(), model: "Desktop".to_owned(), system: compositor.name().to_owned() },
             compositor,
             bus: bus::Bus::connect().await?,
-            roles: Default::default(),
+            notes: Default::default(),
             hands: OnceCell::new(),
             programs: programs::Programs::new(wiring.programs.clone(), wiring.is_one_step),
             first_fence: fence.clone(),
@@ -89,13 +92,23 @@ impl Wayland {
     }
 
     async fn look(&self) -> Result<View> {
-        let mut roles = self.roles.lock().await;
+        let mut notes = self.notes.lock().await;
+        let mut earlier = std::mem::take(&mut *notes);
         let (fence, mut layout, mut trees) = (self.fence(), self.compositor.layout().await?, Vec::new());
         fence.area(&layout, &[])?;
         self.programs.rename(&mut layout);
         for (pid, app) in self.bus.apps().await? {
             if layout.windows.iter().any(|window| window.pid == pid && fence.holds(window)) {
-                trees.extend(atspi::read(&self.bus, &app, &mut roles).await?.into_iter().map(|tree| (pid, tree)));
+                trees.extend(
+                    atspi::read(
+                        &self.bus,
+                        &app,
+                        notes.entry(app.clone()).or_insert(earlier.remove(&app).unwrap_or_default()),
+                    )
+                    .await?
+                    .into_iter()
+                    .map(|tree| (pid, tree)),
+                );
             }
         }
         View::new(&fence, &layout, trees)
@@ -105,14 +118,17 @@ impl Wayland {
 /// At the scale of the finest monitor that the area lies on. What `hidden` covers is another program's, and stays grey.
 fn photograph(layout: &Layout, area: Rect, hidden: &[Rect], grabbed: oneshot::Sender<()>) -> link::Outcome<RgbImage> {
     let monitors: Vec<_> = layout.monitors.iter().filter(|monitor| monitor.bounds.overlaps(area)).collect();
-    let copies = monitors.iter().map(|monitor| link::copy(monitor)).collect::<link::Outcome<Vec<_>>>()?;
+    let copies = monitors
+        .iter()
+        .map(|monitor| link::copy(monitor, area.intersect(monitor.bounds)))
+        .collect::<link::Outcome<Vec<_>>>()?;
     drop(grabbed);
     let scale = monitors.iter().map(|monitor| monitor.scale).fold(1.0, f64::max);
     let pixels = |length: i32| (f64::from(length) * scale).round() as u32;
     let mut whole = RgbImage::new(pixels(area.width()), pixels(area.height()));
     for (monitor, copy) in monitors.iter().zip(&copies) {
         let on = area.intersect(monitor.bounds);
-        let part = copy.part(monitor, on)?;
+        let part = copy.pixels(monitor, on)?;
         if on == area {
             whole = part;
         } else {
@@ -157,7 +173,7 @@ impl Driver for Wayland {
 
     async fn picture(&self, size: PictureSize, grabbed: oneshot::Sender<()>) -> Result<Vec<u8>> {
         // An app draws after it has changed its tree, and not while it is answering for it.
-        drop(self.roles.lock().await);
+        drop(self.notes.lock().await);
         let (layout, fence, popups) = (self.compositor.layout().await?, self.fence(), self.view().popups.clone());
         let area = fence.area(&layout, &popups)?;
         let hidden = fence.foreign_parts(&layout, &popups, area);
