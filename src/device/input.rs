@@ -131,11 +131,10 @@ impl Shortcut {
             .map(|held| (held, "+"))
             .or_else(|| name.rsplit_once('+').filter(|_| name != "+"))
             .unwrap_or(("", name));
-        let modifier =
-            |word: &str| MODIFIERS.iter().find(|(known, _)| *known == word.trim_matches('_')).map(|(_, bit)| *bit);
+        let modifier = |word: &str| MODIFIERS.iter().find(|(known, _)| *known == word.trim()).map(|(_, bit)| *bit);
         let modifiers =
             held.split('+').filter(|word| !word.is_empty()).try_fold(0, |all, word| Some(all | modifier(word)?))?;
-        let key = match key.trim_matches('_') {
+        let key = match key.trim() {
             "enter" => "return",
             "esc" => "escape",
             key => key,
@@ -143,7 +142,11 @@ impl Shortcut {
         let character = key.parse().ok().map(Err);
         Some(Self {
             modifiers,
-            symbol: SYMBOLS.into_iter().find(|symbol| symbol.eq_ignore_ascii_case(key)).map(Ok).or(character)?,
+            symbol: SYMBOLS
+                .into_iter()
+                .find(|symbol| symbol.eq_ignore_ascii_case(&key.replace([' ', '-'], "_")))
+                .map(Ok)
+                .or(character)?,
         })
     }
 
@@ -183,10 +186,11 @@ impl Key {
 
     /// `"Back"`, `"volume up"` and `"KEYCODE_ENTER"` all work.
     pub fn named(name: &str) -> Result<Self> {
-        let plain = name.trim().to_lowercase().replace([' ', '-'], "_");
+        let written = name.trim().to_lowercase();
+        let plain = written.replace([' ', '-'], "_");
         let plain = plain.trim_start_matches("keycode_");
         let named = NAMED.iter().find(|(known, _)| *known == plain).map(|(_, key)| *key);
-        named.or_else(|| Shortcut::named(plain).map(Self::Shortcut)).ok_or_else(|| {
+        named.or_else(|| Shortcut::named(&written).map(Self::Shortcut)).ok_or_else(|| {
             Error::usage(format!("There is no key called {}", quoted(name))).hint(offer(plain, &Self::names()))
         })
     }
@@ -219,7 +223,9 @@ mod tests {
                 .all(is_refused)
         );
         assert!(
-            !["ctrl+s", "Ctrl+Shift+Z", "ctrl++", "alt+left", "F5", "enter", "page down"].into_iter().any(is_refused)
+            !["ctrl+s", "Ctrl+Shift+Z", "ctrl++", "ctrl+-", "alt+left", "F5", "enter", "page down"]
+                .into_iter()
+                .any(is_refused)
         );
         assert!(["hyper+x", "ctrl+", "", "ctrl+ab"].into_iter().all(|name| Key::named(name).is_err()));
     }

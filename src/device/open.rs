@@ -79,11 +79,11 @@ pub fn kind_of(name: &str) -> Option<&'static str> {
 
 /// A device's name with no credentials in it.
 pub fn shown(name: &str) -> String {
-    let address = name.strip_prefix("webdriver:").map(Address::parse);
-    address.map_or_else(
-        || name.to_owned(),
-        |address| format!("webdriver:{}", address.map(|it| it.base).unwrap_or_default()),
-    )
+    match (name.split_once("://"), name.rsplit_once('@')) {
+        (Some((start, _)), Some((_, place))) => format!("{start}://{place}"),
+        (None, Some((_, place))) if kind_of(name) == Some("webdriver") => format!("webdriver:{place}"),
+        _ => name.to_owned(),
+    }
 }
 
 /// With no `name`, the one attached device.
@@ -94,6 +94,10 @@ pub async fn locate(name: Option<&str>) -> Result<Located> {
         Some("desktop") => Located::Desktop(whole.to_owned()),
         Some("webdriver") => Located::WebDriver(Address::parse(rest)?),
         Some(_) => Located::Demo(Adb::new(whole, Arc::new(Demo::named(whole)?))),
+        None if whole.contains("://") => {
+            return Err(Error::usage("An address is no device's name")
+                .hint("For Appium or a grid, write webdriver: before it."));
+        }
         None => match attached(name).await? {
             Attached { serial, is_harmony: true, .. } => Located::Harmony(serial),
             Attached { serial, .. } => {
@@ -154,7 +158,7 @@ fn choose<'a>(devices: &'a [Attached], name: Option<&str>) -> Result<&'a Attache
                 }
                 None => "These are:".to_owned(),
             };
-            Error::device(format!("The device {name} is not attached")).hint(advice).hints(choices())
+            Error::device(format!("The device {} is not attached", shown(name))).hint(advice).hints(choices())
         })?,
     };
     match device.advice() {

@@ -84,7 +84,7 @@ impl Desk {
                 Err(_) => self.hang_up(),
             }
         }
-        self.end_run();
+        self.hang_up();
     }
 
     fn answer(&mut self, call: Call, cancel: Cancel) -> Reply {
@@ -120,6 +120,7 @@ impl Desk {
 
     fn hang_up(&mut self) {
         self.end_run();
+        self.guard.iter().for_each(|guard| self.station().runtime.block_on(guard.leave()));
         // A demo phone would lose its state.
         if crate::device::open::kind_of(&self.device) != Some("demo") {
             (self.guard, self.station) = (None, None);

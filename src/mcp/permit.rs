@@ -20,6 +20,7 @@ pub struct Permit {
     pub is_armed: bool,
     pub is_dry_run: bool,
     pub ends: Instant,
+    pub scope: Scope,
 }
 
 pub struct Guarded {
@@ -38,15 +39,29 @@ impl Guarded {
     }
 
     /// It takes the place of any earlier one.
-    pub async fn open(&self, permit: Permit, scope: &Scope) -> Result<()> {
+    pub async fn open(&self, permit: Permit) -> Result<()> {
         self.close();
-        self.driver.desktop()?.confine(scope, permit.is_armed && !permit.is_dry_run).await?;
+        self.driver.desktop()?.confine(&permit.scope, permit.is_armed && !permit.is_dry_run).await?;
         *lock(&self.permit) = Some(permit);
         Ok(())
     }
 
     pub fn close(&self) {
         *lock(&self.permit) = None;
+    }
+
+    /// A script's run, or the agent's own, may end in the middle of a session. This is for when the desktop is let go.
+    pub async fn leave(&self) {
+        self.close();
+        self.driver.end_run().await;
+    }
+
+    /// A long text must not outlast the session.
+    async fn typing(&self, keys: impl Future<Output = Result<Delivery>>) -> Result<Delivery> {
+        self.admit().await?;
+        tokio::time::timeout_at(self.permit()?.ends, keys)
+            .await
+            .map_err(|_| refusal("Typing was stopped: the session has expired"))?
     }
 
     pub fn permit(&self) -> Result<Permit> {
@@ -118,13 +133,11 @@ impl Driver for Guarded {
     }
 
     async fn type_text(&self, text: &str) -> Result<Delivery> {
-        self.admit().await?;
-        self.driver.type_text(text).await
+        self.typing(self.driver.type_text(text)).await
     }
 
     async fn replace_text(&self, text: &str, old_length: usize) -> Result<Delivery> {
-        self.admit().await?;
-        self.driver.replace_text(text, old_length).await
+        self.typing(self.driver.replace_text(text, old_length)).await
     }
 
     fn has_soft_keyboard(&self) -> bool {
@@ -152,7 +165,11 @@ impl Driver for Guarded {
 impl Apps for Guarded {
     async fn launch(&self, app: &str, extras: &[(String, Extra)]) -> Result<()> {
         self.admit().await?;
-        self.driver.apps()?.launch(app, extras).await
+        let permit = self.permit()?;
+        // A launch makes the program the scope, which only a new session may do.
+        self.close();
+        let launched = self.driver.apps()?.launch(app, extras).await;
+        self.open(permit).await.and(launched)
     }
 
     async fn stop(&self, app: &str) -> Result<()> {
@@ -161,6 +178,7 @@ impl Apps for Guarded {
     }
 
     async fn front(&self) -> Result<Option<FrontApp>> {
+        self.permit()?;
         self.driver.apps()?.front().await
     }
 }
@@ -182,5 +200,30 @@ impl Desktop for Guarded {
     async fn mouse(&self, at: Point, action: Mouse) -> Result<Delivery> {
         self.admit().await?;
         self.driver.desktop()?.mouse(at, action).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::open::{Wiring, locate};
+
+    #[tokio::test(start_paused = true)]
+    async fn inputs_are_paced_and_one_that_waits_past_the_sessions_end_is_refused() {
+        let guard = Guarded::new(locate(Some("demo")).await.unwrap().connect(&Wiring::default()).await.unwrap());
+        let began = Instant::now();
+        let ends = began + Duration::from_millis(1500);
+        *lock(&guard.permit) = Some(Permit {
+            id: String::new(),
+            is_armed: true,
+            is_dry_run: false,
+            ends,
+            scope: Scope::Window(String::new()),
+        });
+        for input in 0..2 * INPUTS_IN_A_SECOND {
+            guard.admit().await.unwrap();
+            assert_eq!(began.elapsed().as_secs() as usize, input / INPUTS_IN_A_SECOND);
+        }
+        assert!(guard.admit().await.unwrap_err().message.contains("expired"));
     }
 }

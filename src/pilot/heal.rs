@@ -373,7 +373,11 @@ impl Pilot {
         else {
             return;
         };
-        let holds_secret = |fix: &Fix| masker.finds(&format!("{fix:?}"));
+        let holds_secret = |fix: &Fix| {
+            let in_label =
+                matches!(&fix.remedy, Remedy::Dismiss { label } | Remedy::Rename { label } if masker.finds(label));
+            in_label || masker.finds(&fix.plight.target)
+        };
         let fixes: Vec<_> = applied
             .into_iter()
             .filter(|(fix, was_known)| *was_known == was_no_help && !holds_secret(fix))

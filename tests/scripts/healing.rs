@@ -270,6 +270,14 @@ fn a_fix_written_by_hand_is_held_to_the_same_rules() {
 }
 
 #[test]
+fn a_fix_whose_target_is_a_secret_is_not_kept() {
+    let rig = HELPER.showing([button("pa\"ss\\word", 300)]);
+    rig.with(|phone| phone.show_dialog(nag()));
+    rig.run(r#"mask("pa\"ss\\word"); tap("pa\"ss\\word");"#).passes().saying("healed");
+    assert_eq!(fixes(&rig), "");
+}
+
+#[test]
 fn a_damaged_or_newer_file_of_fixes_is_named_and_kept() {
     for (contents, words) in [("<<<<<<< HEAD\n", "cannot be read"), ("format = 2\n", "newer tapline")] {
         let rig = covered(HELPER, nag());

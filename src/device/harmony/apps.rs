@@ -61,8 +61,9 @@ impl Apps for Harmony {
 
     async fn stop(&self, app: &str) -> Result<()> {
         self.bundle(app).await?;
+        let Err(refusal) = self.hdc.tool(&["aa", "force-stop", app], "successfully").await else { return Ok(()) };
         // It also complains of an app that is not running.
-        self.hdc.shell(&hdc::command(["aa", "force-stop", app]), PROMPT).await.map(drop)
+        if self.hdc.shell(&hdc::command(["pidof", app]), PROMPT).await?.code == 1 { Ok(()) } else { Err(refusal) }
     }
 
     async fn clear_data(&self, app: &str) -> Result<()> {

@@ -30,7 +30,6 @@ pub struct WebDriver {
     session: Session,
     dialect: Dialect,
     info: DeviceInfo,
-    secrets: Vec<String>,
 }
 
 fn escaped(id: &str) -> String {
@@ -48,20 +47,17 @@ fn keys_in(capabilities: &Value) -> Vec<String> {
     let of = |(name, value): (&String, &Value)| {
         value.as_str().filter(|_| is_secret(name)).map_or_else(|| keys_in(value), |key| vec![key.to_owned()])
     };
-    capabilities.as_object().into_iter().flatten().flat_map(of).collect()
+    let in_lists = capabilities.as_array().into_iter().flatten().flat_map(keys_in);
+    capabilities.as_object().into_iter().flatten().flat_map(of).chain(in_lists).collect()
 }
 
 impl WebDriver {
-    pub async fn connect(address: Address, wanted: &serde_json::Map<String, Value>) -> Result<Self> {
+    pub async fn connect(mut address: Address, wanted: &serde_json::Map<String, Value>) -> Result<Self> {
         let wanted = Value::Object(wanted.clone());
-        let secrets = [address.secrets(), keys_in(&wanted)].concat();
+        address.secrets.extend(keys_in(&wanted));
         // The runtime waits for this task even after Ctrl-C, so a session that comes late is still closed.
         let opened = tokio::task::spawn_blocking(move || Session::open(address, &wanted)).await;
-        let masker = crate::base::mask::Masker::default();
-        secrets.iter().for_each(|secret| masker.add(secret));
-        let session = opened
-            .map_err(|_| Error::device("Opening the session broke down"))?
-            .map_err(|error| masker.apply(error))?;
+        let session = opened.map_err(|_| Error::device("Opening the session broke down"))??;
         let given =
             |names: &[&str]| names.iter().find_map(|name| session.capabilities[name].as_str()).unwrap_or_default();
         let (dialect, platform) = match given(&["platformName"]).to_lowercase().as_str() {
@@ -76,7 +72,7 @@ impl WebDriver {
                 .trim()
                 .to_owned(),
         };
-        Ok(Self { session, dialect, info, secrets })
+        Ok(Self { session, dialect, info })
     }
 
     async fn post(&self, path: &str, body: Value) -> Result<Value> {
@@ -137,7 +133,7 @@ impl Driver for WebDriver {
     }
 
     fn secrets(&self) -> &[String] {
-        &self.secrets
+        &self.session.address.secrets
     }
 
     async fn read(&self) -> Result<Screen> {
@@ -190,7 +186,11 @@ impl Driver for WebDriver {
     }
 
     async fn close_keyboard(&self) -> Result<Delivery> {
-        self.mobile("hideKeyboard", "/wda/keyboard/dismiss", json!({})).await.map(|_| Delivery::Certain)
+        // An iPhone's keyboard closes only by one of its keys, and any but Done may send the form.
+        let keys = ["Done", "done", "完成"];
+        self.mobile("hideKeyboard", "/wda/keyboard/dismiss", json!({"keyNames": keys, "keys": keys}))
+            .await
+            .map(|_| Delivery::Certain)
     }
 
     async fn type_text(&self, text: &str) -> Result<Delivery> {
@@ -229,8 +229,9 @@ impl Apps for WebDriver {
         self.mobile("clearApp", "", self.app_named(app)).await.map(drop)
     }
 
-    async fn open_link(&self, link: &str, _: Option<&str>) -> Result<()> {
-        self.post("/url", json!({"url": link})).await.map(drop)
+    async fn open_link(&self, link: &str, app: Option<&str>) -> Result<()> {
+        let Some(app) = app else { return self.post("/url", json!({"url": link})).await.map(drop) };
+        self.mobile("deepLink", "/url", json!({"url": link, "bundleId": app, "package": app})).await.map(drop)
     }
 
     async fn front(&self) -> Result<Option<FrontApp>> {

@@ -20,6 +20,8 @@ pub struct Address {
     pub base: String,
     /// `user:key`, as it was written.
     credentials: Option<String>,
+    /// What no message may repeat.
+    pub secrets: Vec<String>,
 }
 
 impl Address {
@@ -34,22 +36,15 @@ impl Address {
             rest.rsplit_once('@').map_or((None, rest), |(credentials, place)| (Some(credentials.to_owned()), place));
         let base = format!("{scheme}://{}", place.trim_end_matches('/'));
         base.parse::<Uri>().ok().and_then(|uri| uri.host().map(drop)).ok_or_else(wrong)?;
-        Ok(Self { base, credentials })
-    }
-
-    /// The key as it was written and as it is meant. A name alone is a token.
-    pub fn secrets(&self) -> Vec<String> {
-        let key = self.credentials.as_deref().map(|both| both.split_once(':').map_or(both, |(_, key)| key));
-        key.into_iter().flat_map(|key| [key.to_owned(), decoded(key)]).collect()
+        // A name alone is a token.
+        let key = credentials.as_deref().map(|both| both.split_once(':').map_or(both, |(_, key)| key));
+        let secrets = key.into_iter().flat_map(|key| [key.to_owned(), decoded(key)]).collect();
+        Ok(Self { base, credentials, secrets })
     }
 
     fn send(&self, method: Method, path: &str, body: &Value, limit: Duration) -> Result<Value> {
-        let hide = |text: &str| {
-            self.secrets()
-                .iter()
-                .filter(|it| !it.is_empty())
-                .fold(text.to_owned(), |text, it| text.replace(it, crate::base::mask::MASK))
-        };
+        let masker = crate::base::mask::Masker::default();
+        self.secrets.iter().for_each(|secret| masker.add(secret));
         let lost = |cause: &dyn std::fmt::Display| {
             Error::device(format!("The WebDriver server at {} cannot be reached: {cause}", self.base))
         };
@@ -90,7 +85,7 @@ impl Address {
             Some("invalid session id" | "session not created") | None => Code::Device,
             Some(_) => Code::Failed,
         };
-        let message = hide(answer["value"]["message"].as_str().unwrap_or(&text));
+        let message = masker.text(answer["value"]["message"].as_str().unwrap_or(&text));
         Err(Error::new(
             code,
             format!("The WebDriver server answered with status {status}: {}", shortened(&message, 400)),
@@ -110,7 +105,7 @@ pub struct Session {
 
 impl Session {
     pub fn open(address: Address, wanted: &Value) -> Result<Self> {
-        let mut answer = address
+        let answer = address
             .send(
                 Method::POST,
                 "/session",
@@ -127,7 +122,7 @@ impl Session {
         Ok(Self {
             path: format!("/session/{}", super::escaped(id)),
             address,
-            capabilities: answer["value"]["capabilities"].take(),
+            capabilities: answer["value"]["capabilities"].clone(),
         })
     }
 

@@ -274,8 +274,9 @@ fn open(desk: &mut Desk, mut input: Input) -> Result<Reply> {
         is_armed,
         is_dry_run,
         ends: tokio::time::Instant::now() + life,
+        scope: scope.clone(),
     };
-    desk.station().runtime.block_on(desk.guard()?.open(permit.clone(), &scope))?;
+    desk.station().runtime.block_on(desk.guard()?.open(permit.clone()))?;
     let live = desk.live()?;
     live.performer.environment.caller = if is_dry_run { caller.in_a_dry_run() } else { caller };
     live.performer.pilot.forget_screen();

@@ -80,7 +80,7 @@ pub async fn agent(phone: &Android, request: &str, body: &str) -> (StatusCode, S
         }
         ("POST /element/E-1/clear", _) => phone.replace_text("", 1000).await.is_ok().into(),
         ("POST /element/E-1/value", _) => phone.type_text(body["text"].as_str().unwrap()).await.is_ok().into(),
-        ("POST /wda/keyboard/dismiss", _) => phone.press(Key::Back).await.is_ok().into(),
+        ("POST /wda/keyboard/dismiss", _) if body["keyNames"].is_array() => phone.press(Key::Back).await.is_ok().into(),
         ("POST /wda/apps/activate", _) => apps.launch(app, &[]).await.is_ok().into(),
         ("POST /wda/apps/terminate", _) => apps.stop(app).await.is_ok().into(),
         ("GET /wda/activeAppInfo", _) => json!({"bundleId": screen.package()}),
@@ -126,6 +126,7 @@ fn webdriver_conforms_and_its_credentials_are_sent_but_never_written() {
         .says("iOS has no such key")
         .never_says("ey-12345");
     workspace.tapline(&format!("call phone_list_devices --device {device}")).run().exits(0).never_says("ey-12345");
+    workspace.tapline(&format!("ui --device {}", &device[10..])).run().exits(64).never_says("ey-12345");
     drop(bridge);
     workspace
         .tapline(&format!("call phone_go_back --device {device}"))
