@@ -4,11 +4,11 @@ use crate::base::geometry::{Point, Rect};
 use crate::device::desktop::Monitor;
 use image::{RgbImage, imageops};
 use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::time::{ClockId, clock_gettime};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
-use std::time::Instant;
 use wayland_client::globals::{GlobalList, GlobalListContents, registry_queue_init};
 use wayland_client::protocol::wl_pointer::{Axis, AxisSource, ButtonState};
 use wayland_client::protocol::{wl_buffer, wl_output, wl_registry, wl_seat, wl_shm, wl_shm_pool};
@@ -51,7 +51,6 @@ pub struct Hands {
     keyboard: ZwpVirtualKeyboardV1,
     /// The keysym of each key of our own keymap.
     keys: Vec<String>,
-    made: Instant,
 }
 
 impl Hands {
@@ -69,13 +68,15 @@ impl Hands {
             handle,
             (),
         );
-        let mut hands = Self { queue, pointer, keyboard, keys: Vec::new(), made: Instant::now() };
+        let mut hands = Self { queue, pointer, keyboard, keys: Vec::new() };
         hands.learn(&(' '..='~').map(keysym).collect::<Vec<_>>())?;
         hands.flush().map(|()| hands)
     }
 
+    /// By the compositor's own clock. GTK's menus ignore a click whose time is close to 0.
     fn now(&self) -> u32 {
-        self.made.elapsed().as_millis() as u32
+        let now = clock_gettime(ClockId::Monotonic);
+        (now.tv_sec * 1000 + now.tv_nsec / 1_000_000) as u32
     }
 
     /// Returns when the compositor has passed everything on.
