@@ -5,6 +5,7 @@
 pub mod error;
 pub mod events;
 pub mod geometry;
+pub mod http;
 pub mod mask;
 pub mod text;
 

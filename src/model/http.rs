@@ -1,7 +1,7 @@
 //! Posting a request, with a deadline and with the retries that the API documents.
 
 use crate::base::text::{duration, shortened};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, http};
 use serde_json::Value;
 use std::time::Duration;
 use ureq::http::Uri;
@@ -73,10 +73,7 @@ impl Endpoint {
         let address = address.filter(|address| matches!(address.scheme_str(), Some("http" | "https")));
         let address = address
             .ok_or_else(|| Error::usage("OPENAI_BASE_URL must be an address that starts with https:// or http://"))?;
-        // A redirect would take the screen to an address that the user did not name.
-        let config =
-            ureq::Agent::config_builder().max_redirects(0).http_status_as_error(false).timeout_global(Some(deadline));
-        Ok(Self { address, key, deadline, agent: config.build().new_agent() })
+        Ok(Self { address, key, deadline, agent: http::agent(deadline) })
     }
 
     pub async fn post(&self, request: &Value) -> Result<Value, Refusal> {
@@ -109,13 +106,7 @@ impl Endpoint {
         let request =
             self.key.iter().fold(request, |request, key| request.header("Authorization", format!("Bearer {key}")));
         let mut response = request.send(body).map_err(unanswered)?;
-        let text = response
-            .body_mut()
-            .with_config()
-            .limit(LARGEST_ANSWER)
-            .lossy_utf8(true)
-            .read_to_string()
-            .map_err(unanswered)?;
+        let text = http::text(&mut response, LARGEST_ANSWER).map_err(unanswered)?;
         let json: Value = serde_json::from_str(&text).unwrap_or_default();
         if response.status().is_success() {
             return Ok(json);

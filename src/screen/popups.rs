@@ -48,6 +48,11 @@ impl Scene<'_> {
             .filter(|id| self[*id].is_control() && !self.is_page_sized(*id) && !self[*id].is(Flags::CHECKABLE))
     }
 
+    /// The node's control, unless that is the whole page.
+    fn button_of(&self, node: NodeId) -> NodeId {
+        self[node].control().filter(|control| !self.is_page_sized(*control)).unwrap_or(node)
+    }
+
     /// All that a button says, as in "Skip" and "3" side by side.
     fn wording_of(&self, button: NodeId) -> String {
         let mut labels: Vec<_> =
@@ -159,7 +164,7 @@ impl Scene<'_> {
 
     /// Whether `node` may be taken for a control that a script names otherwise. The error completes "because".
     pub fn may_stand_in(&self, node: NodeId) -> Result<(), &'static str> {
-        let control = self[node].control().filter(|control| !self.is_page_sized(*control)).unwrap_or(node);
+        let control = self.button_of(node);
         let wording = self.wording_of(control);
         let is_an_answer = [&PHRASES.decline, &PHRASES.confirm, &PHRASES.skip].iter().any(|list| list.has(&wording));
         if self.is_risky(control) || is_an_answer || PHRASES.consent.occurs_in(&wording) {
@@ -177,7 +182,7 @@ impl Scene<'_> {
 
     /// Whether a touch on it may pay, send or delete, by its own words or as the answer to a question about that.
     pub fn is_risky(&self, node: NodeId) -> bool {
-        let control = self[node].control().filter(|control| !self.is_page_sized(*control)).unwrap_or(node);
+        let control = self.button_of(node);
         let wording = self.wording_of(control);
         let is_asked = || self.showing().any(|id| PHRASES.risky.occurs_in(self[id].label()));
         let may_confirm = (self.dialog().is_some() || PHRASES.confirm.occurs_in(&wording))

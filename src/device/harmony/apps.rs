@@ -30,8 +30,7 @@ pub fn main_ability(bundle: &Value) -> Option<&str> {
 impl Harmony {
     async fn bundle(&self, app: &str) -> Result<Value> {
         let dump = self.hdc.shell(&hdc::command(["bm", "dump", "-n", app]), PROMPT).await?;
-        bundle(&String::from_utf8_lossy(&dump.stdout))
-            .ok_or_else(|| Error::failed(format!("The app {app} is not installed")))
+        bundle(&dump.text()).ok_or_else(|| Error::failed(format!("The app {app} is not installed")))
     }
 }
 
@@ -80,7 +79,7 @@ impl Apps for Harmony {
         );
         self.hdc.send(file, &copy).await?;
         let installed = self.hdc.shell(&format!("bm install -p {copy}; rm -f {copy}"), hdc::SLOW).await?;
-        let said = String::from_utf8_lossy(&installed.stdout);
+        let said = installed.text();
         if said.contains("install bundle successfully") {
             Ok(())
         } else {

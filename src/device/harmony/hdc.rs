@@ -106,7 +106,7 @@ impl Hdc {
     /// For the device's own tools, which also exit with 0 when they fail. `words` after the second may be secret.
     pub async fn tool(&self, words: &[&str], success: &str) -> Result<String> {
         let output = self.shell(&command(words), PROMPT).await?;
-        let said = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+        let said = output.text().trim().to_owned();
         match output.code == 0 && said.contains(success) {
             true => Ok(said),
             false => Err(Error::failed(format!(

@@ -54,8 +54,7 @@ fn key_code(key: Key) -> Result<u16> {
 impl Harmony {
     pub async fn connect(serial: &str) -> Result<Self> {
         let hdc = Hdc::new(serial).ok_or_else(|| Error::device("hdc is not on the PATH"))?;
-        let said = hdc.shell("param get const.product.model; param get const.ohos.fullname", PROMPT).await?;
-        let said = String::from_utf8_lossy(&said.stdout).into_owned();
+        let said = hdc.shell("param get const.product.model; param get const.ohos.fullname", PROMPT).await?.text();
         let [model, system] = [0, 1].map(|line| said.lines().nth(line).unwrap_or_default().trim().to_owned());
         Ok(Self { hdc, info: DeviceInfo { id: serial.to_owned(), model, system } })
     }

@@ -1,7 +1,7 @@
 //! One session of a WebDriver server. Dropping it closes it, since a device farm charges until then.
 
 use crate::base::text::shortened;
-use crate::base::{Code, Error, Result};
+use crate::base::{Code, Error, Result, http};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
@@ -48,9 +48,6 @@ impl Address {
         let lost = |cause: &dyn std::fmt::Display| {
             Error::device(format!("The WebDriver server at {} cannot be reached: {cause}", self.base))
         };
-        // A redirect would take the credentials elsewhere.
-        let config =
-            ureq::Agent::config_builder().max_redirects(0).http_status_as_error(false).timeout_global(Some(limit));
         let mut request = Request::builder()
             .method(&method)
             .uri(format!("{}{path}", self.base))
@@ -59,19 +56,13 @@ impl Address {
             request =
                 request.header("authorization", format!("Basic {}", BASE64_STANDARD.encode(decoded(credentials))));
         }
-        let agent = config.build().new_agent();
+        let agent = http::agent(limit);
         let response = match method {
             Method::POST => request.body(body.to_string()).map(|request| agent.run(request)),
             _ => request.body(()).map(|request| agent.run(request)),
         };
         let mut response = response.map_err(|cause| lost(&cause))?.map_err(|cause| lost(&cause))?;
-        let text = response
-            .body_mut()
-            .with_config()
-            .limit(LARGEST_ANSWER)
-            .lossy_utf8(true)
-            .read_to_string()
-            .map_err(|cause| lost(&cause))?;
+        let text = http::text(&mut response, LARGEST_ANSWER).map_err(|cause| lost(&cause))?;
         let (mut answer, status) =
             (serde_json::from_str::<Value>(&text).unwrap_or_default(), response.status().as_u16());
         // Older servers give a failure as a number, under status 200.
