@@ -6,9 +6,11 @@ pub mod draft;
 pub mod error;
 pub mod events;
 pub mod geometry;
+pub mod heap;
 pub mod http;
 pub mod mask;
 pub mod secret_names;
+pub mod style;
 pub mod text;
 
 pub use error::{Code, Error, Result};

@@ -84,6 +84,7 @@ impl Limits {
 }
 
 pub fn serve(arguments: &ServeArguments) -> Result<Answer> {
+    crate::base::heap::return_large_blocks();
     let hub = arguments.limits.hub(true)?;
     let serving = async {
         if !arguments.http {

@@ -28,6 +28,7 @@ pub struct Arguments {
 }
 
 pub fn serve(Arguments { port, no_browser, project, device }: Arguments, output: Output) -> Result<Answer> {
+    crate::base::heap::return_large_blocks();
     let project = Project::to_serve(project.as_deref())?;
     let named = device.devices(&project.config).into_iter().flatten().collect();
     let configure = Box::new(move |config: &Config| (device.wiring(config), device.settings(config)));

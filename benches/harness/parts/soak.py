@@ -40,20 +40,21 @@ CALLS: list[tuple[str, dict[str, object]]] = [
     ("stop_recording", {}),
 ]
 
-type Sample = tuple[float, int, int]
+type Sample = tuple[float, float, int, int]
 
 
 def sample(pid: int) -> Sample:
-    """Resident megabytes, open files and threads."""
+    """Resident megabytes, those of them that no file backs, open files and threads."""
     process = Path(f"/proc/{pid}")
-    pages = int((process / "statm").read_text().split()[1])
-    return pages * 4096 / 1e6, len(list((process / "fd").iterdir())), len(list((process / "task").iterdir()))
+    resident, of_files = (int(pages) * 4096 / 1e6 for pages in (process / "statm").read_text().split()[1:3])
+    return resident, resident - of_files, len(list((process / "fd").iterdir())), len(list((process / "task").iterdir()))
 
 
 def row(name: str, done: str, samples: list[Sample], phone: Phone) -> list[str]:
     sixth = max(len(samples) // 6, 1)
     sixths = [samples[start : start + sixth] for start in range(0, sixth * 6, sixth)]
-    columns = [" ".join(f"{median(each[kind] for each in part):.0f}" for part in sixths if part) for kind in range(3)]
+    medians = ([median(each[kind] for each in part) for part in sixths if part] for kind in range(4))
+    columns = [" ".join(f"{round(value, 1):g}" for value in column) for column in medians]
     return [name, done, *columns, " ".join(phone.shell(f"ls {PUSHED_FILES}").split())]
 
 
@@ -108,7 +109,8 @@ def run(bench: Bench) -> None:
         rows = list(pool.map(soak, (runs, calls)))
     table(
         "Soak",
-        f"{bench.options.minutes} minutes on a typical phone each. The medians of each sixth of that time.",
-        ["Process", "Did", "Resident MB", "Open files", "Threads", "Left on the phone"],
+        f"{bench.options.minutes} minutes on a typical phone each. The medians of each sixth of that time. "
+        "The system may drop the program's own pages, which would hide growth, so data is given apart.",
+        ["Process", "Did", "Resident MB", "Of that, data", "Open files", "Threads", "Left on the phone"],
         rows,
     )
