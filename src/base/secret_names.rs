@@ -25,9 +25,16 @@ pub fn names_secret(name: &str) -> bool {
 
 /// For a setting that nobody has called a secret, and that may be none, as `use_token=true` and `token_url` are.
 pub fn is_secret_by_name(name: &str, value: &str) -> bool {
-    names_one(name, |name, part| name.ends_with(part))
-        && value.len() >= SHORTEST_TELLING_PART
-        && value.to_lowercase().parse::<bool>().is_err()
+    names_one(name, |name, part| name.ends_with(part)) && value.len() >= SHORTEST_TELLING_PART && !is_switch(value)
+}
+
+/// For an account's column. Its password is a real one, however short.
+pub fn is_credential(name: &str, value: &str) -> bool {
+    (names_password(name) || names_secret(name) && value.len() >= SHORTEST_TELLING_PART) && !is_switch(value)
+}
+
+fn is_switch(value: &str) -> bool {
+    value.to_lowercase().parse::<bool>().is_ok()
 }
 
 #[cfg(test)]

@@ -82,7 +82,8 @@ impl Config {
             // Every line below a section belongs to it, so a setting added at the end of the file would be lost.
             match entries.keys().find(|name| KEYS.contains(&name.as_str())) {
                 Some(name) => Err(Error::usage(format!("the setting {name} stands below [{key}]"))
-                    .hint(format!("Move that line above [{key}]."))),
+                    .hint(format!("Move that line above [{key}]."))
+                    .hint("If it is not meant as that setting, give it another name.")),
                 None => Ok(entries.iter().map(|(name, value)| (name.clone(), plain(value))).collect()),
             }
         };

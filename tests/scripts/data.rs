@@ -27,6 +27,15 @@ fn rows_keep_their_zeros_and_an_empty_table_fails() {
 }
 
 #[test]
+fn an_accounts_credentials_are_masked_and_its_other_columns_are_not() {
+    let rig = STOCK.shop();
+    rig.file("users.csv", "name,password,token_value,old_password,has_token,tokens\nAda,x7z,k-9041,,true,5\n");
+    let script = r#"let it = account("users.csv"); back();
+        print(`${it.name} ${it.password} ${it.token_value} ${it.has_token} ${it.tokens}`);"#;
+    assert_eq!(rig.run(script).passes().printed(), ["Ada •••••• •••••• true 5"]);
+}
+
+#[test]
 fn unique_differs_each_time_and_today_is_today() {
     let outcome = STOCK
         .shop()

@@ -5,7 +5,7 @@ use crate::actions::Handler::{Data, Pure, Query};
 use crate::actions::args::param;
 use crate::actions::number::number_in;
 use crate::actions::{Action, Args, Effect, Environment, Kind, Param, Value, http};
-use crate::base::secret_names::is_secret_by_name;
+use crate::base::secret_names::is_credential;
 use crate::base::text::quoted;
 use crate::base::{Error, Result};
 use crate::project::rows::{self, Row};
@@ -46,7 +46,7 @@ fn mask(environment: &Environment, value: &Value) {
 fn with_secrets_masked(environment: &Environment, row: Row) -> Value {
     let cells = row.iter().filter_map(|(column, cell)| Some((column, cell.as_str()?)));
     cells
-        .filter(|(column, cell)| is_secret_by_name(column, cell))
+        .filter(|(column, cell)| is_credential(column, cell))
         .for_each(|(_, cell)| environment.recorder.add_secret(cell));
     serde_json::Value::from(row).into()
 }
