@@ -98,8 +98,7 @@ impl Pilot {
     }
 
     pub(super) fn secret_areas(&self, screen: &Screen) -> Vec<Rect> {
-        let behind = screen.dialog().and_then(|_| self.memory.last_where(|earlier| earlier.dialog().is_none()));
-        screen.secret_areas(self.recorder.masker(), behind)
+        screen.secret_areas(self.recorder.masker(), self.memory.page_behind(screen))
     }
 
     pub(super) async fn photograph(&mut self) -> Result<Picture> {

@@ -187,12 +187,13 @@ impl Pilot {
         };
         let nodes = self.scene(&screen).matches(target);
         self.witness(&screen, None, nodes.first().copied());
-        if nodes.is_empty() && screen.dialog().is_some() && !is_anchored(self.scene(&screen), target) {
-            let page = self.memory.last_where(|page| page.dialog().is_none());
-            if page.is_some_and(|page| !self.scene(page).matches(target).is_empty()) {
-                self.step.hidden = Some(target.clone());
-                self.remark("a dialog hides its page");
-            }
+        if nodes.is_empty()
+            && let Some(page) = self.memory.page_behind(&screen)
+            && !is_anchored(self.scene(&screen), target)
+            && !self.scene(page).matches(target).is_empty()
+        {
+            self.step.hidden = Some(target.clone());
+            self.remark("a dialog hides its page");
         }
         self.remark(count(nodes.len(), "match"));
         Ok((screen, nodes))

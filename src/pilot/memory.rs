@@ -127,6 +127,11 @@ impl Memory {
         self.history.iter().rev().map(Arc::as_ref).find(|screen| test(screen))
     }
 
+    /// If `screen` has a dialog, the page as it was last seen without one.
+    pub fn page_behind(&self, screen: &Screen) -> Option<&Screen> {
+        screen.dialog().and_then(|_| self.last_where(|page| page.dialog().is_none()))
+    }
+
     /// Since when the screen is known to have looked as the last read shows it, if it was at rest.
     pub fn still_since(&self) -> Option<Instant> {
         let sight = self.sight.as_ref()?;
