@@ -2,9 +2,10 @@
 
 use super::output::Answer;
 use crate::base::events::{Failure, Status};
+use crate::base::style::sign;
 use crate::base::text::{count, printable};
 use crate::base::{Code, Error, Result, draft};
-use crate::report::console::{self, sign};
+use crate::report::console;
 use crate::script::Library;
 use crate::suite::{run, select};
 use std::path::PathBuf;

@@ -2,10 +2,10 @@
 
 use super::output::{Answer, Output, print_json};
 use crate::base::Result;
+use crate::base::style::DIM;
 use crate::base::text::printable;
 use crate::device::adb::{Attached, Server};
 use crate::device::open;
-use crate::report::console::DIM;
 use crate::suite::station;
 use serde_json::json;
 

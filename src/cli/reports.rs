@@ -2,9 +2,10 @@
 
 use super::output::{Answer, Output, is_github, warn};
 use crate::base::events::Status;
+use crate::base::style::{BOLD, sign};
 use crate::base::text::{duration, printable};
 use crate::base::{Error, Result};
-use crate::report::console::{self, BOLD, sign};
+use crate::report::console;
 use crate::report::{self, html, junit, summary};
 use crate::session::folder::{RunMeta, names};
 use crate::session::suite::{self, SuiteMeta};

@@ -2,9 +2,10 @@
 
 use super::output::{Output, say, warn};
 use crate::base::events::{Event, Listener, Record, Status};
+use crate::base::style::{DIM, sign};
 use crate::base::text::{count, duration, printable, shortened};
-use crate::report::console::{DIM, Transcript, sign};
 use crate::session::suite::Entry;
+use crate::session::transcript::Transcript;
 use crate::suite::queue::Watcher;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::time::Duration;

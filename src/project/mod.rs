@@ -137,6 +137,10 @@ impl Project {
         if let Some(name) = saved.keys().find(|name| self.secret(name).is_ok_and(|known| known == value)) {
             return Ok(name.clone());
         }
+        if crate::session::git::is_tracked(&file) {
+            return Err(Error::usage("The secret was not kept, because .env is in git and would be committed with it")
+                .hint("Take the file out with `git rm --cached .env`, then do this step again."));
+        }
         let mut names =
             (1..).map(|number| if number == 1 { wanted_name.to_owned() } else { format!("{wanted_name}_{number}") });
         let name = names.find(|name| !saved.contains_key(name) && std::env::var_os(name).is_none()).unwrap_or_default();

@@ -27,6 +27,13 @@ pub fn name_for(file: &Path) -> String {
     file_name_part(&file.file_stem().unwrap_or_default().to_string_lossy().replace(' ', "_")).to_lowercase()
 }
 
+/// Whether a script, in lower case, uses this picture by its name or its file.
+pub fn is_mentioned(name: &str, script: &str) -> bool {
+    let goes_on = |rest: &str| rest.starts_with(|next: char| next.is_alphanumeric() || "-_".contains(next));
+    script.split(&format!("{RESOURCE}{name}")).skip(1).any(|rest| !goes_on(rest))
+        || script.contains(&format!("{FOLDER}/{name}.png"))
+}
+
 impl Project {
     /// Sorted, each with its file.
     pub fn resources(&self) -> Vec<(String, PathBuf)> {

@@ -1,6 +1,6 @@
 //! A screen as terminal text: what can be done to each thing on it, and with which target.
 
-use super::console::{BOLD, DIM};
+use crate::base::style::{BOLD, DIM};
 use crate::base::text::{printable, quoted, shortened};
 use crate::screen::choose::Purpose;
 use crate::screen::matching::Scene;

@@ -6,14 +6,23 @@ pub mod junit;
 pub mod listing;
 pub mod summary;
 
+use crate::base::events::Failure;
 use crate::base::{Error, Result};
 use crate::session::folder::{self, RunMeta, names};
 use crate::session::suite::{self, SuiteMeta};
+use crate::session::{Finished, RunSession};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+/// Ends a run, and leaves its report.
+pub fn finish(session: RunSession, failures: Vec<Failure>) -> Finished {
+    let mut finished = session.close(failures);
+    finished.write_error = finished.write_error.or_else(|| write_run(&finished.folder, &finished.meta).err());
+    finished
+}
+
 /// Closes `console.log` with the verdict, and renders the page.
-pub fn finish(folder: &Path, meta: &RunMeta) -> Result<()> {
+fn write_run(folder: &Path, meta: &RunMeta) -> Result<()> {
     let path = folder.join(names::CONSOLE);
     let verdict = console::verdict(folder, meta);
     std::fs::File::options()

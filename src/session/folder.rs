@@ -6,7 +6,8 @@ use chrono::{DateTime, FixedOffset, Local};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
 
 pub const FORMAT: u32 = 1;
 
@@ -20,6 +21,7 @@ pub mod names {
     pub const CONSOLE: &str = "console.log";
     pub const LOG: &str = "logcat/logcat.txt";
     pub const REPORT: &str = "report.html";
+    pub const RUNNING: &str = "running.lock";
 }
 
 pub fn tree_file(shot: ShotId) -> String {
@@ -120,6 +122,31 @@ pub fn read_versioned<T: DeserializeOwned>(file: &Path, newest: u32) -> Result<T
             .hint("Upgrade tapline to open it."));
     }
     serde_json::from_value(json).map_err(damaged)
+}
+
+/// Marks a folder as being written, until it is dropped or the process ends.
+pub struct Writing {
+    path: PathBuf,
+    file: File,
+}
+
+impl Writing {
+    pub fn mark(folder: &Path) -> std::io::Result<Self> {
+        let path = folder.join(names::RUNNING);
+        let writing = Self { file: File::create_new(&path)?, path };
+        writing.file.lock().map(|()| writing)
+    }
+}
+
+impl Drop for Writing {
+    fn drop(&mut self) {
+        _ = std::fs::remove_file(&self.path);
+    }
+}
+
+pub fn is_being_written(folder: &Path) -> bool {
+    let mark = Some(folder.join(names::RUNNING)).filter(|mark| mark.is_file()).and_then(|mark| File::open(mark).ok());
+    mark.is_some_and(|mark| matches!(mark.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// Writes a file whole or not at all, with the folders above it.

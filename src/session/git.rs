@@ -38,6 +38,19 @@ pub fn short_commit(folder: &Path) -> Option<String> {
     Some(commit.to_string()[..7].to_owned())
 }
 
+/// Whether git follows this file, as it then does whatever `.gitignore` says.
+pub fn is_tracked(file: &Path) -> bool {
+    let entry = || {
+        let repository = Repository::discover(file.parent()?).ok()?;
+        let (file, root) = (
+            dunce::canonicalize(file.parent()?).ok()?.join(file.file_name()?),
+            dunce::canonicalize(repository.workdir()?).ok()?,
+        );
+        repository.index().ok()?.get_path(file.strip_prefix(root).ok()?, 0)
+    };
+    entry().is_some()
+}
+
 impl State {
     pub fn gather(folder: &Path) -> Self {
         let mut state = Self::default();

@@ -8,6 +8,7 @@ mod pictures;
 mod recorder;
 pub mod suite;
 mod texts;
+pub mod transcript;
 
 pub use pictures::STEP_PICTURE_SIDE;
 pub use recorder::{Picture, Recorder};
@@ -16,8 +17,7 @@ use crate::base::events::{Failure, Listener, Status};
 use crate::base::mask::Masker;
 use crate::base::text::file_name_part;
 use crate::base::{Error, Result};
-use crate::report;
-use folder::{RunMeta, names};
+use folder::{RunMeta, Writing, names};
 use recorder::Desk;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -32,6 +32,7 @@ pub struct RunSession {
     recorder: Recorder,
     desk: Desk,
     git: mpsc::Receiver<()>,
+    _writing: Option<Writing>,
 }
 
 pub struct Finished {
@@ -76,6 +77,7 @@ pub fn new_folder(reports: &Path, name: &str, project: &Path) -> Result<PathBuf>
 impl RunSession {
     /// Starts a run in the empty `folder`. `project` is where to look for git.
     pub fn start(folder: PathBuf, meta: RunMeta, project: &Path, masker: Masker, listener: Box<dyn Listener>) -> Self {
+        let _writing = Writing::mark(&folder).ok();
         let (recorder, desk) = Recorder::writing_to(&folder, masker, listener);
         recorder.write_json(names::META, &meta);
         let (sender, git) = mpsc::channel();
@@ -87,7 +89,7 @@ impl RunSession {
             early.write_text(names::GIT_DIFF, &state.patch);
             sender.send(())
         });
-        Self { folder, meta, recorder, desk, git }
+        Self { folder, meta, recorder, desk, git, _writing }
     }
 
     pub fn recorder(&self) -> &Recorder {
@@ -99,7 +101,7 @@ impl RunSession {
     }
 
     /// `failures` has the one that decides the verdict first.
-    pub fn finish(mut self, failures: Vec<Failure>) -> Finished {
+    pub fn close(mut self, failures: Vec<Failure>) -> Finished {
         self.meta.status = Status::after(failures.first().map(|failure| &failure.error));
         self.meta.duration_ms = self.recorder.elapsed().as_millis() as u64;
         self.meta.counts = self.recorder.counts();
@@ -110,7 +112,6 @@ impl RunSession {
         self.recorder.mask_again();
         let meta = self.recorder.masker().apply(self.meta);
         self.recorder.write_json(names::META, &meta);
-        let write_error = self.desk.close().and_then(|()| report::finish(&self.folder, &meta)).err();
-        Finished { folder: self.folder, meta, write_error }
+        Finished { folder: self.folder, meta, write_error: self.desk.close().err() }
     }
 }

@@ -203,8 +203,8 @@ impl Recorder {
     /// Where a file of the run goes that is not written through the recorder.
     pub fn path_of(&self, file: &str) -> Result<PathBuf> {
         let writers = self.0.writers.as_ref().ok_or_else(|| {
-            Error::usage("This needs a run's folder to write to, and a single command keeps none")
-                .hint("Use it in a script, or through `tapline mcp`.")
+            Error::usage("This needs a run's folder to write to, and none is kept here")
+                .hint("Run a whole script that has it, or use it through `tapline mcp`.")
         })?;
         let path = writers.folder.join(file);
         let folder = path.parent().unwrap_or(&writers.folder);

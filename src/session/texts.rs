@@ -1,10 +1,10 @@
 //! Writing a run's text files, masked, and masking them again when a secret becomes known.
 
 use super::folder::{self, names};
+use super::transcript::Transcript;
 use crate::base::events::Record;
 use crate::base::mask::Masker;
 use crate::base::{Error, Result, draft};
-use crate::report::console::Transcript;
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;

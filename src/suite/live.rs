@@ -9,6 +9,7 @@ use crate::base::text::quoted;
 use crate::base::{Cancel, Code, Error, Result};
 use crate::pilot::{Bounds, Pilot};
 use crate::project::Project;
+use crate::report;
 use crate::screen::choose::Purpose;
 use crate::screen::{Screen, Target};
 use crate::script::{Host, Library, typed_password};
@@ -22,32 +23,39 @@ const MOST_FAILURES: usize = 20;
 
 /// Script lines, as they are written down.
 #[derive(Clone, Default)]
-pub struct Draft(Vec<String>);
+pub struct Draft {
+    text: String,
+    lines: usize,
+}
 
 impl Draft {
     pub fn add(&mut self, code: &str) {
-        self.0.extend(code.lines().map(str::to_owned));
+        for line in code.lines() {
+            self.text.extend([line, "\n"]);
+            self.lines += 1;
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.lines
     }
 
     pub fn truncate(&mut self, lines: usize) {
-        self.0.truncate(lines);
+        self.text.truncate(self.text.split_inclusive('\n').take(lines).map(str::len).sum());
+        self.lines = self.lines.min(lines);
     }
 
     pub fn ends_with(&self, line: &str) -> bool {
-        self.0.last().is_some_and(|last| last == line)
+        self.text.lines().next_back() == Some(line)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.lines == 0
     }
 
     /// The script, and the secrets that it needs and that had no name.
     pub fn script(&self, masker: &Masker) -> (String, Vec<String>) {
-        masker.script(&self.0.iter().flat_map(|line| [line, "\n"]).collect::<String>())
+        masker.script(&self.text)
     }
 }
 
@@ -91,7 +99,7 @@ impl Live {
         let performer = match station.performer(project, recorder, options, Bounds::default()) {
             Ok(performer) => performer,
             Err(error) => {
-                session.map(|session| session.finish(vec![error.clone().into()]));
+                session.map(|session| report::finish(session, vec![error.clone().into()]));
                 return Err(error);
             }
         };
@@ -121,7 +129,7 @@ impl Live {
         // What is typed stays out of the run until its field is known to be no password field.
         let discreet = args.discreet_title().filter(|_| !self.performer.pilot.has_seen_the_field());
         let replay = action.replay_of(args).filter(|_| result.is_ok());
-        self.draft.0.extend(replay.clone());
+        replay.iter().for_each(|line| self.draft.add(line));
         match (replay, discreet) {
             (Some(line), None) => self.transcript.add(&line),
             (_, discreet) => {
@@ -147,7 +155,7 @@ impl Live {
         match function.replay_of(args).filter(|_| result.is_ok()).zip(standard::import_for(function)) {
             Some((line, import)) => {
                 for lines in [&mut self.draft, &mut self.transcript] {
-                    lines.add(&if lines.0.iter().any(|it| it.starts_with(&import)) {
+                    lines.add(&if lines.text.lines().any(|it| it.starts_with(&import)) {
                         line.clone()
                     } else {
                         format!("{import} {line}")
@@ -239,6 +247,6 @@ impl Live {
         let mut session = self.session?;
         session.recorder().save_script(&self.transcript.script(session.recorder().masker()).0);
         session.meta().apps = self.performer.pilot.versions().clone();
-        Some(session.finish(dry_run_verdict(&self.performer.environment.caller, self.failures)))
+        Some(report::finish(session, dry_run_verdict(&self.performer.environment.caller, self.failures)))
     }
 }

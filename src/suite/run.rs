@@ -158,7 +158,7 @@ impl Station {
                 failures
             }
         };
-        session.finish(dry_run_verdict(&options.caller, failures))
+        crate::report::finish(session, dry_run_verdict(&options.caller, failures))
     }
 
     /// Runs a part of a script as it is, with no `before_each`, no folder and no verdict.
@@ -180,7 +180,7 @@ impl Station {
             Err(error) => return vec![error.into()],
         };
         host.performer().pilot.healing().permissions = script.header.permissions;
-        let mut failures = host.run(script);
+        let mut failures = run_steps(&host, script);
         self.conclude(&host, &mut failures);
         failures.extend(host.clean_up(clean_up_bounds(options)));
         self.runtime.block_on(host.performer().pilot.stop());
@@ -191,15 +191,7 @@ impl Station {
         let config = &library.project.config;
         let mut failures = run_hook(host, library, config.before_each.as_deref(), "Before each");
         if failures.is_empty() {
-            let before = host.performer().performed();
-            failures = host.run(script);
-            if failures.is_empty() && host.performer().performed() == before {
-                failures.push(
-                    Error::usage("Nothing ran: the script came to its end without performing a step")
-                        .hint("To leave a script out on purpose, use skip(\"why\").")
-                        .into(),
-                );
-            }
+            failures = run_steps(host, script);
         }
         self.conclude(host, &mut failures);
         if failures.iter().any(|failure| failure.error.code == Code::Device) {
@@ -222,6 +214,16 @@ impl Station {
             failures.extend(self.runtime.block_on(host.performer().conclude()).err().map(|failure| *failure));
         }
     }
+}
+
+fn run_steps(host: &Host, script: &Script) -> Vec<Failure> {
+    let before = host.performer().performed();
+    let failures = host.run(script);
+    if failures.is_empty() && host.performer().performed() == before {
+        let error = Error::usage("Nothing ran: the script came to its end without performing a step");
+        return vec![error.hint("To leave a script out on purpose, use skip(\"why\").").into()];
+    }
+    failures
 }
 
 fn clean_up_bounds(options: &Options) -> Bounds {

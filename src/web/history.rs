@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use walkdir::WalkDir;
 
 const RUNS_SHOWN: usize = 20;
 const RECENT_PASSES: usize = 3;
@@ -19,7 +20,18 @@ const LARGEST_SOURCE: usize = 2 << 20;
 
 type Run<'a> = (&'a Kept, &'a RunMeta);
 
-/// It both passed and failed with the same script, changes, commit, command and version of the app.
+/// Of the script, its imports and the changes that were not committed.
+fn fingerprints(run: &Kept) -> Vec<Option<u64>> {
+    let folder = Folder::new(&run.path);
+    let imports = WalkDir::new(run.path.join(names::IMPORTS)).follow_root_links(false).sort_by_file_name();
+    let imports = imports.into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let imports =
+        imports.filter_map(|entry| Some(entry.path().strip_prefix(&run.path).ok()?.to_str()?.replace('\\', "/")));
+    let files = [names::SCRIPT, names::GIT_DIFF].map(str::to_owned).into_iter().chain(imports);
+    files.map(|name| folder.bytes(&name, LARGEST_SOURCE).as_deref().map(fingerprint)).collect()
+}
+
+/// It both passed and failed with the same source, commit, parameters, version of the app and kind of device.
 fn is_flaky(runs: &[Run]) -> bool {
     let judged = || runs.iter().filter(|(_, meta)| matches!(meta.status, Status::Passed | Status::Failed));
     if judged().all(|(_, meta)| Some(meta.status) == judged().next().map(|(_, first)| first.status)) {
@@ -27,11 +39,10 @@ fn is_flaky(runs: &[Run]) -> bool {
     }
     let mut verdicts = HashMap::new();
     judged().any(|(run, meta)| {
-        let folder = Folder::new(&run.path);
-        let sources =
-            [names::SCRIPT, names::GIT_DIFF].map(|name| folder.bytes(name, LARGEST_SOURCE).as_deref().map(fingerprint));
         let params = meta.command.split_once(" --param ").map(|(_, params)| params);
-        *verdicts.entry((sources, run.commit(), params, &meta.apps)).or_insert(meta.status) != meta.status
+        let device = (&meta.device.model, &meta.device.system);
+        *verdicts.entry((fingerprints(run), run.commit(), params, &meta.apps, device)).or_insert(meta.status)
+            != meta.status
     })
 }
 

@@ -1,5 +1,6 @@
 //! `tapline web`: pages to browse runs, and to write a script by pointing at the screen.
 
+mod desk;
 mod devices;
 mod editing;
 mod history;

@@ -6,7 +6,7 @@ use super::{Site, pages};
 use crate::base::Error;
 use crate::base::geometry::Rect;
 use crate::base::text::read_file;
-use crate::screen::target::RESOURCE;
+use crate::project::resources;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header;
@@ -21,9 +21,8 @@ pub async fn list(State(site): State<Arc<Site>>) -> Response {
         let text_of = |file: String| Some((read_file(&project.file(&file).ok()?, 2).ok()?.to_lowercase(), file));
         let scripts: Vec<_> = site.all_scripts()?.into_iter().filter_map(text_of).collect();
         let picture = |(name, file): (String, std::path::PathBuf)| {
-            let mention = format!("{RESOURCE}{name}\"");
             let users: Vec<_> =
-                scripts.iter().filter(|(text, _)| text.contains(&mention)).map(|(_, file)| file).collect();
+                scripts.iter().filter(|(text, _)| resources::is_mentioned(&name, text)).map(|(_, file)| file).collect();
             json!({"name": name, "escaped": escaped(&name), "size": image::image_dimensions(file).ok(), "users": users})
         };
         site.show(

@@ -4,6 +4,7 @@ use super::devices::OnDevice;
 use super::reply::Reply;
 use super::{Site, pages};
 use crate::actions::{Action, Args, Value, catalog};
+use crate::base::mask::MASK;
 use crate::base::text::{quoted, read_file};
 use crate::base::{Error, Result, lock};
 use crate::script::words::read_value;
@@ -37,18 +38,18 @@ pub async fn page(State(site): State<Arc<Site>>, Query(mut start): Query<Start>)
     let (devices, _) = site.offered().await;
     pages::answer(site, String::new(), move |site| {
         let (project, scripts, mut params) = (site.project()?, site.all_scripts()?, BTreeMap::new());
-        let (mut runs_at_once, mut text) = (false, String::new());
+        let (mut runs_at_once, mut text, mut masked) = (false, String::new(), BTreeMap::new());
         if let Some(run) = start.again.as_deref().map(|name| site.kept(name)).transpose()? {
             let meta = run.meta?;
             let read = |file: &Path| read_file(file, LARGEST_SCRIPT_MB);
             let copy = read(&run.path.join(names::SCRIPT))?;
             start.file = Some(meta.file.clone()).filter(|file| scripts.contains(file));
-            params = params_of(&meta);
-            let is_masked = params.values().any(|value| value.contains(crate::base::mask::MASK));
+            (masked, params) = params_of(&meta).into_iter().partition(|(_, value)| value.contains(MASK));
             // Another script may have been saved under that name since.
             let is_same =
                 start.file.as_ref().is_some_and(|file| read(&site.root.join(file)).is_ok_and(|now| now == copy));
-            runs_at_once = is_same && !is_masked && devices.iter().any(|it| it.is_ready && it.id == meta.device.id);
+            runs_at_once =
+                is_same && masked.is_empty() && devices.iter().any(|it| it.is_ready && it.id == meta.device.id);
             // What was never saved, and an agent's calls, are only in the run's own copy.
             text.extend(start.file.is_none().then_some(copy));
             start.device = Some(meta.device.id);
@@ -56,7 +57,7 @@ pub async fn page(State(site): State<Arc<Site>>, Query(mut start): Query<Start>)
         let folder = ["tests", "scripts"].into_iter().find(|name| site.root.join(name).is_dir()).unwrap_or("tests");
         let setup = json!({
             "file": start.file, "text": text, "folder": folder, "app": project.config.app,
-            "params": params, "runs_at_once": runs_at_once,
+            "params": params, "masked_params": masked.keys().collect::<Vec<_>>(), "runs_at_once": runs_at_once,
         });
         site.show(
             &pages::RECORD,

@@ -2,12 +2,11 @@
 
 use super::reply::{Reply, blocking};
 use super::{Site, pages};
-use crate::base::events::Status;
 use crate::base::text::{quoted, shortened};
 use crate::base::{Code, Error, Result};
 use crate::report::html;
 use crate::session::archive::{self, Kept};
-use crate::session::folder::names;
+use crate::session::folder::{self, names};
 use crate::session::suite::{self, SuiteMeta};
 use axum::Json;
 use axum::extract::{Path, Query, Request, State};
@@ -19,12 +18,9 @@ use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 use tower_http::services::ServeFile;
 
 const RUNS_ON_A_PAGE: usize = 100;
-/// A run with no end that has written nothing for this long was killed.
-const SIGN_OF_LIFE: Duration = Duration::from_secs(120);
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -175,13 +171,17 @@ pub struct Named {
 
 pub async fn delete(State(site): State<Arc<Site>>, Json(Named { name }): Json<Named>) -> Reply {
     blocking(move || {
-        let Kept { path, meta, .. } = site.kept(&name)?;
-        let quiet_for =
-            path.join(names::JOURNAL).metadata().ok().and_then(|journal| journal.modified().ok()?.elapsed().ok());
-        if meta.is_ok_and(|meta| meta.status == Status::Running) && quiet_for.is_some_and(|time| time < SIGN_OF_LIFE) {
+        let path = site.kept(&name)?.path;
+        if folder::is_being_written(&path) {
             return Err(Error::new(Code::Refused, "This run is still going").hint("Delete it once it has ended."));
         }
         std::fs::remove_dir_all(&path).map_err(|cause| Error::io("delete", &path, cause))?;
+        // A suite's page holds pictures of its runs.
+        if let Some(suite) =
+            path.parent().filter(|above| above.join(suite::INDEX).is_file() && archive::is_suite(above))
+        {
+            html::render_suite(suite, &SuiteMeta::load(suite)?)?;
+        }
         Ok(Json(json!({})))
     })
     .await

@@ -57,7 +57,7 @@ fn a_page_that_cannot_be_written_is_an_error_that_leaves_no_draft() {
     let run = Run::written(1, None, 0);
     fs::create_dir(run.folder.join(names::REPORT)).unwrap();
     assert!(html::render(&run.folder).unwrap_err().message.starts_with("Could not write"));
-    assert!(!run.folder.join("report.part").exists());
+    assert!(!run.folder.join("report.html.tapline-draft").exists());
 }
 
 #[test]

@@ -49,7 +49,9 @@ fn symbolic_links_do_not_reach_outside_the_folder() {
     let run = Run::written(1, Some(1), 0);
     let private = run.outside().join("private.txt");
     std::fs::write(&private, "PRIVATE").unwrap();
-    for file in ["script.rhai", "git_diff.patch", "logcat/logcat.txt", "screenshots/0001.jpg", "report.part"] {
+    for file in
+        ["script.rhai", "git_diff.patch", "logcat/logcat.txt", "screenshots/0001.jpg", "report.html.tapline-draft"]
+    {
         _ = std::fs::remove_file(run.folder.join(file));
         std::os::unix::fs::symlink(&private, run.folder.join(file)).unwrap();
     }

@@ -41,6 +41,7 @@ Object.entries({
   "Tick this if your test signs in. Otherwise the app is still signed in when the test runs.": "如果测试要登录，请勾选此项，否则运行测试时应用仍处于登录状态。",
   "Expect on": "应为打开", "Expect off": "应为关闭", "The test fails unless it is so": "不是这个状态则测试失败",
   "That text has one of your secrets in it.": "这段文字里含有你的某个机密。",
+  "Secret parameters are not stored, so this runs without: {}": "机密参数不会被保存，因此运行时没有：{}",
   "The last step is still going.": "上一步还在进行。",
   "The secret is in the project’s .env as {}, and not in the script.": "机密已以 {} 为名保存在项目的 .env 中，不在脚本里。",
   "Line {}": "第 {} 行", "These lines worked": "这些行已成功执行", "Open the report": "打开报告",

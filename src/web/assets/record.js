@@ -43,6 +43,8 @@ class Recorder {
     this.#phone.follow();
     await this.#open(this.#setup.file);
     if (this.#setup.text) this.#editor.text = this.#setup.text;
+    const masked = this.#setup.masked_params.join(", ");
+    if (masked) this.#tell(notice("skipped", { message: t("Secret parameters are not stored, so this runs without: {}", masked) }));
     if (this.#setup.runs_at_once) this.#run();
   }
 

@@ -17,6 +17,7 @@ interface Setup {
   folder: string;
   app: string | null;
   params: Record<string, string>;
+  masked_params: string[];
   runs_at_once: boolean;
 }
 

@@ -70,12 +70,14 @@ fn no_path_leads_out_of_the_project_or_to_its_secrets() {
     assert!(site.get("picture/chest").0 >= 400 && site.get("picture/..%2f..%2fout%2fchest").0 >= 400);
     assert!(!site.get("runs").1.contains("run/linked") && !site.get("scripts").1.contains("secret.rhai"));
     let links = if cfg!(unix) { &["link/secret.rhai", "linked.rhai"][..] } else { &[] };
-    for file in ["../out/secret.rhai", &format!("{absolute}/secret.rhai"), ".env", ".git/hook.rhai", "tapline.toml"]
-        .iter()
-        .chain(links)
+    let by_whole_path = format!("{absolute}/secret.rhai");
+    let outside = [&["../out/secret.rhai", &by_whole_path], links].concat();
+    let files = outside.into_iter().map(|file| (file, "outside the project"));
+    for (file, words) in
+        files.chain([".env", ".git/hook.rhai", "tapline.toml"].map(|file| (file, "cannot be a script")))
     {
         for name in ["open", "save", "check"] {
-            site.refuses(name, json!({"file": file, "text": "overwritten"}), "");
+            site.refuses(name, json!({"file": file, "text": "overwritten"}), words);
         }
     }
     for name in ["", ".", "..", "linked", &format!("../../out/reports/{foreign}"), &format!("{run}/logcat")] {

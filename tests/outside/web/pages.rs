@@ -1,7 +1,7 @@
 //! The lists, and what the recorder's page asks of the server.
 
 use super::{Site, run_once};
-use crate::support::{Hook, PASSES, Workspace, wait_until};
+use crate::support::{Hook, Launch, PASSES, Workspace, wait_until};
 use serde_json::{Value, json};
 
 fn edit_meta(workspace: &Workspace, run: &str, change: impl FnOnce(&mut Value)) {
@@ -45,12 +45,53 @@ fn runs_are_filtered_and_a_damaged_one_is_shown_as_such_and_can_be_deleted() {
     );
     assert!(site.get("run/cut/report.html").1.contains("run_meta.json is damaged"));
 
-    edit_meta(&workspace, &good, |meta| meta["status"] = "running".into());
-    site.refuses("delete-run", json!({"name": good}), "still going");
     site.post("delete-run", json!({"name": "cut"}));
     site.post("delete-run", json!({"name": format!("{suite}/001_bad")}));
     assert_eq!(rows(""), 4);
     assert_eq!(site.get(&format!("run/{suite}/index.html")).0, 200);
+}
+
+#[test]
+fn a_run_can_be_deleted_only_once_its_process_has_ended() {
+    let (workspace, hook) = (Workspace::new(), Hook::counting());
+    workspace.write("tapline.toml", "hosts = ['127.0.0.1']");
+    workspace.write("a.rhai", format!("{}; wait(300);", hook.call("there")));
+    let (site, run) = (Site::start(&workspace, ""), workspace.tapline("run a.rhai --device demo").start());
+    wait_until("the script has got there", || !hook.calls().is_empty());
+    let name = json!({"name": workspace.only_folder("reports").file_name().unwrap().to_str()});
+    site.refuses("delete-run", name.clone(), "still going");
+    drop(run);
+    site.post("delete-run", name);
+    assert!(workspace.folders("reports").is_empty());
+}
+
+#[test]
+fn a_deleted_runs_picture_leaves_its_suites_page() {
+    let workspace = Workspace::new();
+    workspace.write("tests/bad.rhai", r#"expect("Never", #{timeout: 0});"#);
+    workspace.write("tests/good.rhai", PASSES);
+    let (suite, site) = (run_once(&workspace, "tests"), Site::start(&workspace, ""));
+    let page = workspace.path(&format!("reports/{suite}/index.html"));
+    let has_picture = || std::fs::read_to_string(&page).unwrap().contains("data:image/jpeg");
+    assert!(has_picture());
+    site.post("delete-run", json!({"name": format!("{suite}/001_bad")}));
+    assert!(!has_picture());
+}
+
+#[test]
+fn a_picture_is_listed_with_the_scripts_that_name_it_in_any_way() {
+    let workspace = Workspace::new();
+    workspace.write("resources/logo.png", "");
+    let scripts = [
+        ("plain.rhai", r#"tap("@res:Logo");"#),
+        ("ending.rhai", r#"tap(image("@res:logo.png"));"#),
+        ("file.rhai", r#"tap(image("resources/logo.png"));"#),
+        ("batch.hon", "expect @res:logo"),
+        ("other.rhai", r#"tap("@res:logo_dark");"#),
+    ];
+    scripts.iter().for_each(|(file, text)| workspace.write(file, text));
+    let page = Site::start(&workspace, "").get("pictures").1;
+    assert_eq!(scripts.map(|(file, _)| page.contains(file)), [true, true, true, true, false]);
 }
 
 #[test]
@@ -60,7 +101,10 @@ fn only_a_script_that_changes_its_verdict_or_its_time_by_itself_is_marked() {
     let marks = || ["Flaky</b>", "Slowing</b>"].map(|mark| site.get("scripts").1.contains(mark));
     workspace.write("a.rhai", "throw \"not yet\";");
     run_once(&workspace, "a.rhai");
-    workspace.write("a.rhai", PASSES);
+    workspace.write("a.rhai", format!("import \"lib/l\" as l; l::ready(); {PASSES}"));
+    workspace.write("lib/l.rhai", "fn ready() { throw \"not yet\"; }");
+    run_once(&workspace, "a.rhai");
+    workspace.write("lib/l.rhai", "fn ready() {}");
     let runs: Vec<_> = (0..6).map(|_| run_once(&workspace, "a.rhai")).collect();
     runs.iter().for_each(|run| edit_meta(&workspace, run, |meta| meta["duration_ms"] = 4000.into()));
     edit_meta(&workspace, &runs[5], |meta| meta["duration_ms"] = 9000.into());
@@ -69,6 +113,8 @@ fn only_a_script_that_changes_its_verdict_or_its_time_by_itself_is_marked() {
     assert_eq!(marks(), [false, true]);
     edit_meta(&workspace, &runs[0], |meta| meta["status"] = "failed".into());
     assert!(marks()[0]);
+    edit_meta(&workspace, &runs[0], |meta| meta["device"]["system"] = "Android 9".into());
+    assert!(!marks()[0]);
 }
 
 #[test]
@@ -98,6 +144,42 @@ fn a_run_is_repeated_at_once_only_with_the_same_script_and_its_own_copy_is_never
     std::fs::remove_file(workspace.path("a.rhai")).unwrap();
     assert!(page_has(r#""file":null"#) && page_has(r#""text":"launch("#));
     site.refuses("save", json!({"file": format!("reports/{run}/b.rhai"), "text": ""}), "folder of a run");
+}
+
+#[test]
+fn a_run_is_not_repeated_with_the_mask_for_a_secret_parameter() {
+    let workspace = Workspace::new();
+    workspace.write("a.rhai", PASSES);
+    let run = run_once(&workspace, "a.rhai --param password=hunter22 --param user=ada");
+    let page = Site::start(&workspace, "").get(&format!("record?again={run}")).1.replace(": ", ":");
+    assert!(page.contains(r#""params":{"user":"ada"}"#) && page.contains(r#""masked_params":["password"]"#));
+    assert!(page.contains(r#""runs_at_once":false"#));
+}
+
+#[test]
+fn a_secret_is_not_put_into_an_env_file_that_is_in_git() {
+    let workspace = Workspace::new();
+    workspace.write("app/.env", "HOST=x\n");
+    let repository = git2::Repository::init(workspace.path("")).unwrap();
+    let mut index = repository.index().unwrap();
+    index.add_path("app/.env".as_ref()).and_then(|()| index.write()).unwrap();
+    let site = Site::start(&workspace, "--project app");
+    site.post("step", json!({"device": "demo", "action": "launch", "values": {"app": "com.example.shop"}}));
+    let step =
+        json!({"device": "demo", "action": "fill", "values": {"target": "id(\"password\")", "text": "hunter22"}});
+    site.refuses("step", step.clone(), ".env is in git");
+    assert_eq!(std::fs::read_to_string(workspace.path("app/.env")).unwrap(), "HOST=x\n");
+    index.remove_path("app/.env".as_ref()).and_then(|()| index.write()).unwrap();
+    assert_eq!(site.post("step", step)["secret"], "PASSWORD");
+}
+
+#[test]
+fn devices_that_no_page_uses_any_more_make_room_for_new_ones() {
+    let workspace = Workspace::new();
+    let site = Site::start(&workspace, "");
+    for number in 0..70 {
+        assert_eq!(site.post("stop", json!({"device": format!("phone-{number}")})), Value::Null);
+    }
 }
 
 #[test]
@@ -162,6 +244,9 @@ fn a_script_runs_from_a_line_without_a_folder_and_can_be_stopped() {
         [&json!("interrupted"), &Value::Null, &json!("passed")]
     );
     assert!(workspace.folders("reports").is_empty());
+    let idle =
+        site.post("run", json!({"device": "demo", "file": "a.rhai", "text": "home();\n// Done.", "from_line": 2}));
+    assert!(idle["status"] == "failed" && idle.to_string().contains("Nothing ran"), "{idle}");
     site.refuses("run", json!({"device": "demo", "file": "a.rhai", "text": "tapp(1);"}), "has mistakes");
 }
 
@@ -169,7 +254,7 @@ fn a_script_runs_from_a_line_without_a_folder_and_can_be_stopped() {
 #[test]
 #[ignore = "needs adb"]
 fn the_view_notices_the_cable_and_leaves_the_phone_to_other_commands() {
-    use crate::support::{Launch, adb::Lab};
+    use crate::support::adb::Lab;
     use std::io::{BufRead, BufReader};
     let lab = Lab::new();
     let mut phone = lab.phone();
@@ -181,6 +266,14 @@ fn the_view_notices_the_cable_and_leaves_the_phone_to_other_commands() {
     wait_for("Demo phone");
     lab.tapline("launch com.example.shop").run().exits(0);
     wait_for("Good to see you");
+    lab.write("a.rhai", "wait(300);");
+    let other = lab.tapline("run a.rhai").start();
+    wait_for("Another tapline is using");
+    let step = json!({"device": phone.serial, "action": "back", "values": {}});
+    site.refuses("step", step.clone(), "Another tapline is using");
+    drop(other);
+    wait_for("data: null");
+    assert_eq!(site.post("step", step)["line"], "back();");
     phone.unplug();
     wait_for(r#""code":"DEVICE""#);
     assert!(site.get("devices").1.contains("Unplug it and plug it in again"));
