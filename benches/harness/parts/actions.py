@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from statistics import median
 
@@ -93,7 +94,8 @@ def fronts(bench: Bench, rows: int) -> dict[str, float]:
         step = {"device": device, "action": "tap", "values": {"target": target}}
         note("Web: a tap", partial(site.milliseconds, "api/step", step))
         started = time.perf_counter()
-        if not any(b"Thing 1" in line for line in site.request(f"api/view?device={device}")):
+        lines = takewhile(lambda _: time.perf_counter() < started + 60, site.request(f"api/view?device={device}"))
+        if not any(b"Thing 1" in line for line in lines):
             raise BenchError("The page got no elements")
         times["Web: the elements, with their targets"] = (time.perf_counter() - started) * 1000
     return times

@@ -24,11 +24,21 @@ tap("Account"); tap("Orders"); tap("Order 1003"); expect("On its way");
 LAST_PAGE = ".OrderActivity"
 # A blow may come too early to be handled, or too late to matter.
 EXIT_CODES = {"killed": {-9, 0}, "interrupted": {130, -2, 0}, "cut off": {5, 0}}
+# What the folder may say after each exit code. None is no folder.
+VERDICTS = {
+    0: ("passed",),
+    5: ("error", None),
+    130: ("interrupted", None),
+    -2: (None,),
+    -9: ("running", "passed", None),
+}
 
 
 def attempt(bench: Bench, phone: Phone, blow: str, delay: float) -> int:
     folder = bench.folder("chaos")
     (folder / "a.rhai").write_text(SCRIPT)
+    # Otherwise the last page could be that of the round before.
+    phone.shell(f"am force-stop {PACKAGE}")
     command = rhai.run_command(bench, "a.rhai", [phone.serial], "--record")
     with bench.spawn(command, folder, subprocess.PIPE, subprocess.STDOUT) as process:
         time.sleep(delay)
@@ -39,21 +49,22 @@ def attempt(bench: Bench, phone: Phone, blow: str, delay: float) -> int:
         said = process.communicate(timeout=60)[0].decode()
     bench.output(["adb", "connect", phone.serial])
     bench.output(["adb", "-s", phone.serial, "wait-for-device"])
+    code, metas = process.returncode, list(folder.glob("reports/*/run_meta.json"))
+    status = json.loads(metas[0].read_text())["status"] if metas else None
     faults = {
-        "ended with the wrong code": process.returncode not in EXIT_CODES.get(blow, {0}),
+        "ended with the wrong code": code not in EXIT_CODES.get(blow, {0}),
         "panicked": "panicked" in said,
-        "passed without getting to the end": process.returncode == 0 and not phone.state().front.endswith(LAST_PAGE),
+        "passed without getting to the end": status == "passed" and not phone.state().front.endswith(LAST_PAGE),
+        f"has the verdict {status}": status not in VERDICTS.get(code, ()),
+        "has no report": code >= 0 and not all(meta.with_name("report.html").exists() for meta in metas),
         "left the password": any(PASSWORD.encode() in file.read_bytes() for file in folder.glob("reports/*/**/*.*")),
     }
-    for meta in folder.glob("reports/*/run_meta.json"):
-        status = json.loads(meta.read_text())["status"]
-        faults["has no report"] = process.returncode >= 0 and not meta.with_name("report.html").exists()
-        faults["has the wrong verdict"] = status == "failed" or (status == "running" and process.returncode >= 0)
+    for meta in metas:
         bench.output([bench.tapline, "report", meta.parent])
     if found := [fault for fault, holds in faults.items() if holds]:
-        raise BenchError(f"A run that was {blow} after {delay:.3f} s {found[0]} ({process.returncode}):\n{said}")
+        raise BenchError(f"A run that was {blow} after {delay:.3f} s {found[0]} ({code}):\n{said}")
     shutil.rmtree(folder)
-    return process.returncode
+    return code
 
 
 def run(bench: Bench) -> None:

@@ -1,5 +1,6 @@
 """Each stated limit, from just below and from above, under a cap on memory and time."""
 
+import re
 import struct
 import subprocess
 import time
@@ -14,6 +15,7 @@ from ..measure import GNU_TIME
 MEGABYTE = 1 << 20
 MOST_MEMORY = 1024 * MEGABYTE
 MOST_SECONDS = 60
+REFUSAL = re.compile("^✗ .*( the limit|nested more deeply)", re.MULTILINE)
 RUN = ["run", "a.rhai", "--device", "demo"]
 ON_SCREEN = ["expect", "Item 1", "--device", "capture:a.xml"]
 
@@ -92,7 +94,8 @@ def attempt(bench: Bench, limit: Limit, size: int, passes: bool) -> str:
     with bench.spawn(command, folder, subprocess.PIPE, subprocess.STDOUT) as process:
         said = process.communicate()[0].decode(errors="replace")
     seconds, code = time.perf_counter() - started, process.returncode
-    if code not in ((0,) if passes else (1, 5, 64)) or "panicked" in said:
+    is_refused = code in (1, 64) and REFUSAL.search(said)
+    if not (code == 0 if passes else is_refused) or "panicked" in said:
         raise BenchError(f"{limit.name}, at {size:,}, ended with {code} after {seconds:.1f} s:\n{said[-600:]}")
     return f"{size:,}: {seconds:.2f} s, {int((folder / 'usage').read_text()) / 1000:.0f} MB"
 

@@ -15,6 +15,8 @@ LINES = 1_000_000
 IDLE_SECONDS = 45
 SEARCHES = {"A text that is absent": "timed out", "A text on every 500th line": "request 77 "}
 PATTERN = r"status=5[0-9]+ in [0-9]+ ms"
+# A search gives the last thousand.
+FOUND = [0, 1000, 0]
 
 FLOOD = f"""
 let lines = "";
@@ -37,14 +39,14 @@ def run(bench: Bench) -> None:
 
 def searches(bench: Bench) -> list[list[str]]:
     folder = bench.folder("log")
-    calls = [f'search_log("{text}");' for text in SEARCHES.values()] + [f"search_log(matching(`{PATTERN}`));"]
-    (folder / "log.rhai").write_text(FLOOD + "\n".join(calls))
+    calls = [f'search_log("{text}")' for text in SEARCHES.values()] + [f"search_log(matching(`{PATTERN}`))"]
+    (folder / "log.rhai").write_text(FLOOD + f"expect_equal([{', '.join(calls)}].map(|it| it.len()), {FOUND});")
     bench.output(rhai.run_command(bench, "log.rhai", ["demo"]), folder)
     log = next(folder.glob("reports/*/logcat/logcat.txt"))
     if log.read_bytes().count(b"\n") < LINES:
         raise BenchError("The log is shorter than it should be")
     records = map(json.loads, (log.parent.parent / "steps.jsonl").read_text().splitlines())
-    times = [record["ms"] for record in records if record["event"] in ("started", "ended")][-2 * len(calls) :]
+    times = [record["ms"] for record in records if record["event"] in ("started", "ended")][-2 * len(calls) - 2 : -2]
     greps = [["-iF", text] for text in SEARCHES.values()] + [["-E", PATTERN]]
     return [
         [name, str(end - start), f"{grep_seconds(bench, words, log) * 1000:.0f}"]
