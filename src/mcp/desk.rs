@@ -135,8 +135,11 @@ impl Desk {
 
     pub fn end_run(&mut self) -> Option<Finished> {
         let mut live = self.live.take()?;
-        self.carried =
-            Some(std::mem::take(&mut live.draft)).filter(|it| it.len() < MOST_DRAFT_LINES).unwrap_or_default();
+        self.carried = std::mem::take(&mut live.draft);
+        if self.carried.len() >= MOST_DRAFT_LINES {
+            self.carried = Draft::default();
+            self.carried.add("// The steps before these were too many to keep here. Their runs' folders have them.");
+        }
         let finished = live.finish()?;
         finished.write_error.iter().for_each(|error| (self.settings.tell)(&error.message));
         (self.settings.tell)(&format!("Report: {}", finished.folder.join(names::REPORT).display()));

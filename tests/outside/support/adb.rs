@@ -9,7 +9,7 @@ pub fn program() -> PathBuf {
     which::which("adb").expect("adb is not on the PATH: run .ci/install.sh")
 }
 
-/// A workspace whose adb server is stopped at the end, whoever started it.
+/// A workspace with an adb server.
 pub struct Lab {
     workspace: Workspace,
     server: Option<Running>,
@@ -67,14 +67,6 @@ impl Lab {
             self.adb(&format!("-s {serial} shell settings put global serial {serial}")).run().code == Some(0)
         });
         phone.process = Some(process);
-    }
-}
-
-impl Drop for Lab {
-    fn drop(&mut self) {
-        if self.server.is_none() && self.has_server() {
-            _ = self.adb("kill-server").output();
-        }
     }
 }
 

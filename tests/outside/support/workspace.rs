@@ -2,6 +2,8 @@
 
 use super::Port;
 use std::ffi::OsStr;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use tapline::session::suite::{Entry, SuiteMeta};
@@ -102,6 +104,16 @@ impl Workspace {
             serde_json::from_str::<serde_json::Value>(line).unwrap();
         }
         tapline::session::folder::RunMeta::load(folder).unwrap()
+    }
+}
+
+/// tapline starts an adb server where it finds none, and that would outlive the test.
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        if let Ok(mut server) = TcpStream::connect(self.adb_port.address()) {
+            _ = server.set_read_timeout(Some(super::PATIENCE));
+            _ = server.write_all(b"0009host:kill").and_then(|()| server.read(&mut [0; 4]));
+        }
     }
 }
 
