@@ -32,14 +32,26 @@ struct Secrets {
 
 impl Masker {
     pub fn add(&self, secret: &str) {
+        self.add_all([secret]);
+    }
+
+    /// Far quicker than adding each.
+    pub fn add_all<'a>(&self, all: impl IntoIterator<Item = &'a str>) {
         // In what is already written, an earlier secret inside this one is masked, and the rest of it shows.
-        let remains = Some(self.text(secret)).filter(|rest| rest.replace(MASK, "").len() >= SHORTEST_TELLING_PART);
+        let remains =
+            |secret| Some(self.text(secret)).filter(|rest| rest.replace(MASK, "").len() >= SHORTEST_TELLING_PART);
+        let all: Vec<_> = all.into_iter().map(|secret| (secret, remains(secret))).collect();
         let mut secrets = lock(&self.0);
-        let known = secrets.spellings.len();
-        secrets.spellings.extend(spellings(secret).chain(remains.iter().flat_map(|rest| spellings(rest))));
-        if secrets.spellings.len() > known {
+        let at_first = secrets.spellings.len();
+        for (secret, remains) in all {
+            let known = secrets.spellings.len();
+            secrets.spellings.extend(spellings(secret).chain(remains.iter().flat_map(|rest| spellings(rest))));
+            if secrets.spellings.len() > known {
+                secrets.values.push((secret.to_owned(), None));
+            }
+        }
+        if secrets.spellings.len() > at_first {
             secrets.finder = finder(&secrets.spellings).ok();
-            secrets.values.push((secret.to_owned(), None));
         }
     }
 

@@ -77,5 +77,11 @@ pub fn perform(name: &str, matches: &ArgMatches) -> Result<Answer> {
         (Value::List(items), _) => items.iter().map(Value::plain).collect::<Vec<_>>().join("\n"),
         (value, _) => value.plain(),
     };
-    Ok(Answer { text: printable(&masker.text(&text)).into_owned(), json, exit_code: 0 })
+    let mut exit_code = 0;
+    // A shell's `if` goes by the code alone.
+    if matches!(value, Value::Bool(false)) {
+        let error = Error::new(Code::NotFound, "It is not on the screen");
+        (exit_code, json["error"]) = (error.code.exit_code(), serde_json::json!(error));
+    }
+    Ok(Answer { text: printable(&masker.text(&text)).into_owned(), json, exit_code })
 }

@@ -8,7 +8,7 @@ use crate::base::{Error, Result};
 use crate::report::console;
 use crate::report::{self, html, junit, summary};
 use crate::session::folder::{RunMeta, names};
-use crate::session::suite::{self, SuiteMeta};
+use crate::session::suite::{self, Attempt, Entry, SuiteMeta};
 use crate::suite::merge::Shards;
 use crate::suite::select::not_a_run;
 use std::fmt::Write as _;
@@ -119,6 +119,13 @@ pub fn tell_ci(meta: &SuiteMeta, junit_file: Option<&Path>, output: Output, mut 
     }
     tell_github(meta, output);
     answer
+}
+
+/// For a run that never got to its scripts.
+pub fn tell_ci_of_refusal(error: &Error, junit_file: Option<&Path>) {
+    let (file, attempts) = ("tapline run".to_owned(), vec![Attempt::never_started(error.clone())]);
+    let meta = SuiteMeta::new(vec![Entry { path: file.clone(), file, tags: Vec::new(), attempts }]);
+    _ = junit_file.map(|file| write_in_place(file, &junit::render(&meta)));
 }
 
 /// The file may be a link, or `/dev/stdout`.

@@ -103,14 +103,25 @@ struct Plan {
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<Answer> {
+    // An earlier job's results must not stand for this one's, also if it is killed.
+    let junit = arguments.junit.as_deref();
+    junit.filter(|file| file.symlink_metadata().is_ok_and(|it| it.is_file())).map(std::fs::remove_file);
+    start(arguments, output).inspect_err(|error| reports::tell_ci_of_refusal(error, junit))
+}
+
+fn start(arguments: &Arguments, output: Output) -> Result<Answer> {
     let paths = arguments.failed.as_deref().map_or_else(|| Ok(arguments.paths.clone()), select::unfinished)?;
+    let junit = arguments.junit.as_deref();
     if paths.is_empty() {
-        return Ok(Answer::text("Nothing to run again: no script failed there."));
+        let answer = Answer::text("Nothing to run again: no script failed there.");
+        return Ok(reports::tell_ci(&SuiteMeta::new(Vec::new()), junit, output, answer));
     }
     let plan = arguments.plan(&paths)?;
     let scripts: Vec<_> = plan.scripts.iter().map(|(_, script)| script.clone()).collect();
     let mistakes = run::check(&plan.library, &scripts);
     if !mistakes.is_empty() {
+        let error = Error::usage(format!("Nothing ran, because of {}", count(mistakes.len(), "mistake")));
+        reports::tell_ci_of_refusal(&error.hint("`tapline check` lists them."), junit);
         return Ok(check::refusal(&[(&plan.library, mistakes)], "Nothing ran, and the device was not touched."));
     }
     let config = &plan.library.project.config;
@@ -142,9 +153,14 @@ impl Arguments {
         };
         let library = Rc::new(Library::new(project));
         let mut scripts = Vec::new();
-        for path in
-            paths.iter().filter(|path| !select::is_helper_file(&library.project, &library.project.name_of(path)))
-        {
+        for path in &paths {
+            if select::is_helper_file(&library.project, &library.project.name_of(path)) {
+                if paths.len() > 1 && self.paths.contains(path) {
+                    let name = printable(&path.to_string_lossy()).into_owned();
+                    warn(&format!("{name} is left out: it is only for other scripts to import."));
+                }
+                continue;
+            }
             let script = library.open(path)?;
             let (file, path) = (script.file().to_owned(), path.to_string_lossy().replace('\\', "/"));
             scripts.push((Entry { file, path, tags: script.header.tags.clone(), attempts: Vec::new() }, script));
@@ -153,8 +169,11 @@ impl Arguments {
             return Err(nothing("files under lib/ are only for other scripts to import"));
         }
         let tags = Tags { wanted: self.tag.clone(), excluded: self.exclude_tag.clone() };
-        tags.check(scripts.iter().map(|(_, script)| &**script))?;
-        scripts.retain(|(_, script)| tags.admit(script));
+        // One whose tags are in doubt stays, so that its mistake is told.
+        if !scripts.iter().any(|(_, script)| script.header.is_in_doubt) {
+            tags.check(scripts.iter().map(|(_, script)| &**script))?;
+        }
+        scripts.retain(|(_, script)| script.header.is_in_doubt || tags.admit(script));
         if scripts.is_empty() {
             return Err(nothing("the tags leave no script"));
         }

@@ -1,8 +1,10 @@
 //! hon's batch format: one command on each line of a `.hon` file. No line ever reaches a shell of this machine.
 
+use super::check::SEARCHES;
 use super::words::{self, Call, Reading};
 use super::{Host, Script};
 use crate::base::events::{Event, Failure, Location};
+use crate::base::secret_names::names_password;
 use crate::base::text::{offer, parse_duration};
 use crate::base::{Error, Result};
 use crate::report::listing::listing;
@@ -12,6 +14,7 @@ use clap::{Arg, ArgAction, Command};
 use std::time::Duration;
 
 const SETTINGS: [&str; 2] = ["timeout", "continue-on-error"];
+const MOST_GAPS_IN_A_TARGET: usize = 40;
 
 pub fn is_batch(file: &str) -> bool {
     file.to_lowercase().ends_with(".hon")
@@ -51,6 +54,16 @@ fn split(line: &str) -> Result<Vec<String>> {
             .hint("Put a text that has an apostrophe in double quotes: tap \"Don't allow\".")),
         None => Ok(words.into_iter().chain(word).collect()),
     }
+}
+
+/// What a `fill` line puts into a password field, with its backslashes, and also if the line cannot be read.
+pub(super) fn password_as_written(line: &str) -> Option<String> {
+    let mut gaps = line.match_indices(char::is_whitespace).take(MOST_GAPS_IN_A_TARGET);
+    let (words, rest) =
+        gaps.find_map(|(at, _)| Some((split(&line[..at]).ok().filter(|it| it.len() == 2)?, &line[at..])))?;
+    let typed = rest.trim().trim_start_matches("-- ").split(" --").next()?.trim_matches(['"', '\'', '“', '”']);
+    (words[0].eq_ignore_ascii_case("fill") && names_password(&words[1]) && !typed.starts_with("--"))
+        .then(|| typed.to_owned())
 }
 
 /// As hon counts, a bare number is milliseconds.
@@ -114,6 +127,10 @@ impl Settings {
             "dump" => Does::Dump,
             "devices" => Does::NameDevice,
             "run" => Does::Run(given.get_one::<String>("file").cloned().unwrap_or_default()),
+            _ if SEARCHES.contains(&name.replace('-', "_").as_str()) => {
+                return Err(Error::usage(format!("{name} checks nothing here, because a batch cannot use its answer"))
+                    .hint("To fail when it is not there, write wait or expect-log; for the opposite, wait --gone."));
+            }
             _ => Does::Perform(words::read(name, given, Reading { loosely: true, timeout })?),
         }))
     }
@@ -219,6 +236,7 @@ mod tests {
             ("app start com.a Entry", r#"launch("com.a/Entry")"#),
             ("screenshot out/a.png", r#"screenshot("a", #{file: "out/a.png"})"#),
             ("tap Don't", "A closing ' is missing"),
+            ("exists a", "exists checks nothing here, because a batch cannot use its answer"),
             ("set timout=3", "timout is not a setting"),
             ("tapp x", "This line cannot be read: unrecognized command 'tapp'"),
         ];

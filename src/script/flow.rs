@@ -93,11 +93,8 @@ pub fn call(host: &Shared, action: &Action, context: &NativeCallContext, values:
         ("retry", _) => call.retry(),
         ("expect_within", _) => call.expect_within(),
         ("cleanup", _) => {
-            host.cleanups.borrow_mut().extend(call.block.map(|block| KeptBlock {
-                block,
-                place,
-                context: context.store_data(),
-            }));
+            let kept = call.block.map(|block| KeptBlock { block, place, context: context.store_data() });
+            kept.into_iter().for_each(|kept| host.keep_cleanup(kept));
             Ok(Dynamic::UNIT)
         }
         ("on_popup", _) => call.on_popup(),

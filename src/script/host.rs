@@ -22,6 +22,7 @@ use tokio::runtime::Runtime;
 /// About a fifth of a second of computing, which no script needs between two steps.
 const MOST_OPERATIONS_BETWEEN_STEPS: u64 = 5_000_000;
 const MOST_TURNS_OF_A_POPUP: usize = 3;
+const MOST_LATE_CLEANUPS: usize = 1000;
 const MOST_PRINTED_BYTES: usize = 8 << 20;
 
 /// A block that runs later: for `cleanup`, or for `on_popup`.
@@ -38,7 +39,8 @@ pub struct Shared {
     pub library: Rc<Library>,
     pub recorder: Recorder,
     pub performer: RefCell<Performer>,
-    pub cleanups: RefCell<Vec<KeptBlock>>,
+    cleanups: RefCell<Vec<KeptBlock>>,
+    is_cleaning_up: Cell<bool>,
     /// In the order of the pilot's signs.
     pub popups: RefCell<Vec<Rc<KeptBlock>>>,
     pub graphs: RefCell<Vec<Graph>>,
@@ -104,6 +106,12 @@ impl Shared {
         handled.map(drop).map_err(Into::into)
     }
 
+    pub fn keep_cleanup(&self, kept: KeptBlock) {
+        // A setting that clean-up changes is meant to stay, so a standard module does not put it back.
+        let is_undoing = kept.place.as_ref().is_some_and(|place| place.file.starts_with("std/"));
+        self.cleanups.borrow_mut().extend((!(is_undoing && self.is_cleaning_up.get())).then_some(kept));
+    }
+
     pub fn pause(&self, time: Duration) -> Result<()> {
         let mut performer = self.performer.borrow_mut();
         performer.pilot.forget_screen();
@@ -152,6 +160,7 @@ impl Host {
             recorder: performer.environment.recorder.clone(),
             performer: RefCell::new(performer),
             cleanups: RefCell::default(),
+            is_cleaning_up: Cell::new(false),
             popups: RefCell::default(),
             graphs: RefCell::default(),
             operations: Cell::new(0),
@@ -253,8 +262,21 @@ impl Host {
     /// Runs the `cleanup` blocks, last first, within new bounds.
     pub fn clean_up(&self, bounds: Bounds) -> Vec<Failure> {
         self.performer().set_bounds(bounds);
-        let mut failures = Vec::new();
-        for KeptBlock { block, place, context } in self.shared.cleanups.take().into_iter().rev() {
+        self.shared.is_cleaning_up.set(true);
+        self.run_cleanups()
+    }
+
+    /// Those that are left, and those that they add.
+    pub fn run_cleanups(&self) -> Vec<Failure> {
+        let (mut failures, most) = (Vec::new(), self.shared.cleanups.borrow().len() + MOST_LATE_CLEANUPS);
+        let blocks = std::iter::from_fn(|| self.shared.cleanups.borrow_mut().pop());
+        for (number, KeptBlock { block, place, context }) in blocks.enumerate() {
+            if number == most {
+                self.shared.cleanups.take();
+                let message = format!("Clean-up has added more than the limit of {MOST_LATE_CLEANUPS} blocks");
+                failures.push(Failure::at(place, Error::new(Code::Limit, message)));
+                break;
+            }
             self.shared.operations.set(0);
             self.shared.printed.set(0);
             let group = Group { action: "cleanup", title: "Clean-up".to_owned(), place, after: Vec::new() };

@@ -5,7 +5,7 @@ use super::errors::raise;
 use crate::base::Error;
 use crate::project::rows::column_name;
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Dynamic, Engine, EvalAltResult, FLOAT, INT, ImmutableString, OptimizationLevel};
+use rhai::{Array, Dynamic, Engine, EvalAltResult, FLOAT, FnPtr, INT, ImmutableString, Map, OptimizationLevel};
 use std::any::TypeId;
 
 pub const DEEPEST_CALL: usize = 64;
@@ -39,6 +39,10 @@ pub fn engine() -> Engine {
     give_results_of_edits(&mut engine);
     show_constants_to_functions(&mut engine);
     refuse_missing_keys(&mut engine);
+    // Rhai's own would swallow a step that fails in the block.
+    engine.register_fn("dedup", |_: &mut Array, _: FnPtr| {
+        Err::<(), _>(raise(Error::usage("dedup takes no block").hint("Use filter(…) to choose items.").into()))
+    });
     engine
 }
 
@@ -53,7 +57,7 @@ fn refuse_mixed_comparisons(engine: &mut Engine) {
         TypeId::of::<bool>(),
         TypeId::of::<Element>(),
     ];
-    let types = [text, whole, decimal, truth, element];
+    let types = [text, whole, decimal, truth, element, TypeId::of::<Array>(), TypeId::of::<Map>()];
     for operator in ["==", "!=", "<", "<=", ">", ">="] {
         for (left, right) in types.into_iter().flat_map(|left| types.map(|right| (left, right))) {
             let are_numbers = [whole, decimal].contains(&left) && [whole, decimal].contains(&right);
@@ -70,6 +74,8 @@ fn refuse_mixed_comparisons(engine: &mut Engine) {
 fn mixed_comparison(left: &Dynamic, right: &Dynamic) -> Error {
     let described = |value: &Dynamic| to_value(value).unwrap_or_default().described();
     let hint = match () {
+        () if left.is_array() || right.is_array() => "For the number of its items, add .len() to the list.",
+        () if left.is_map() || right.is_map() => "Compare one of its entries, as in row.name.",
         () if left.is::<Element>() || right.is::<Element>() => "Add .text or .number to the element.",
         () if left.is_bool() || right.is_bool() => "Compare like with like: text with text, and numbers with numbers.",
         () => "To compare amounts, use .number on an element, or number(text).",

@@ -1,6 +1,7 @@
 //! The scripts of a project and the standard modules, each read and parsed once.
 
 use super::check::syntax;
+use super::header::Header;
 use super::source::Source;
 use super::{batch, language};
 use crate::actions::standard::{self, MODULES as STANDARD_MODULES};
@@ -18,15 +19,6 @@ use std::rc::Rc;
 pub const LARGEST_SCRIPT_MB: u64 = 2;
 /// Rhai counts lines in 16 bits.
 const MOST_LINES: usize = 60_000;
-
-/// What the `//! name: value` lines of a script say.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Header {
-    pub tags: Vec<String>,
-    pub retries: Option<u32>,
-    /// Whether permission prompts are allowed.
-    pub permissions: Option<bool>,
-}
 
 pub struct Script {
     pub(super) source: Source,
@@ -129,8 +121,9 @@ impl Library {
     pub fn add(&self, file: &str, text: &str) -> Rc<Script> {
         let script = Rc::new(if batch::is_batch(file) {
             let source = Source::without_tokens(file, text);
-            let (batch, faults) = batch::parse(file, &source.written);
-            Script { source, header: Header::default(), ast: None, batch, faults }
+            let ((header, slips), (batch, faults)) = (Header::read(&source), batch::parse(file, &source.written));
+            let faults = [slips, faults].concat();
+            Script { source, header, ast: None, batch, faults }
         } else {
             self.compile(file, text)
         });
@@ -140,7 +133,7 @@ impl Library {
 
     fn compile(&self, file: &str, text: &str) -> Script {
         let source = Source::new(file, text);
-        let (header, mut faults) = read_header(&source);
+        let (header, mut faults) = Header::read(&source);
         let slips: Vec<_> = source.faults().chain(syntax::slips(&source)).collect();
         let ast = match self.parser.compile(&source.clean) {
             Ok(mut ast) => {
@@ -167,45 +160,4 @@ impl Library {
     pub(super) fn location(&self, file: Option<&str>, position: Position) -> Option<Location> {
         self.scripts.borrow().get(file?)?.source.location(position)
     }
-}
-
-fn read_header(source: &Source) -> (Header, Vec<Failure>) {
-    const KEYS: [&str; 3] = ["tags", "retries", "permissions"];
-    let (mut header, mut faults) = (Header::default(), Vec::new());
-    for (line, text) in (1..).zip(source.clean.lines()) {
-        let Some((key, value)) = text.trim().strip_prefix("//!").and_then(|setting| setting.split_once([':', '：']))
-        else {
-            continue;
-        };
-        let fault = match key.trim().to_lowercase().as_str() {
-            "tags" => {
-                let tags =
-                    value.split(|c: char| c.is_whitespace() || ",，、;".contains(c)).filter(|tag| !tag.is_empty());
-                header.tags.extend(tags.map(str::to_lowercase));
-                continue;
-            }
-            "retries" => match value.trim().parse() {
-                Ok(retries) => {
-                    header.retries = Some(retries);
-                    continue;
-                }
-                Err(_) => Error::usage("retries must be a whole number").hint("Write: //! retries: 0"),
-            },
-            "permissions" => match value.trim().to_lowercase().as_str() {
-                answer @ ("allow" | "deny") => {
-                    header.permissions = Some(answer == "allow");
-                    continue;
-                }
-                _ => Error::usage("permissions must be allow or deny").hint("Write: //! permissions: allow"),
-            },
-            // A sentence with a colon in it.
-            key if key.contains(' ') => continue,
-            key => Error::usage(format!("{key} is not a setting of a script"))
-                .hint(offer(key, &KEYS))
-                .hint("For a plain note, start the line with //."),
-        };
-        let location = Location { file: source.file.clone(), line, column: 1, length: text.chars().count() };
-        faults.push(Failure::at(Some(location), fault));
-    }
-    (header, faults)
 }

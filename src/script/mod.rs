@@ -6,6 +6,7 @@ pub mod check;
 mod convert;
 mod errors;
 mod flow;
+mod header;
 mod host;
 mod language;
 mod library;
@@ -19,8 +20,9 @@ pub mod words;
 
 pub use batch::is_batch;
 pub use bindings::parse_target;
+pub use header::Header;
 pub use host::Host;
-pub use library::{Header, LARGEST_SCRIPT_MB, Library, Script};
+pub use library::{LARGEST_SCRIPT_MB, Library, Script};
 pub use repl::Conversation;
 pub use secrets::typed_password;
 

@@ -119,10 +119,6 @@ impl Source {
         };
         self.tokens[name + 1..].iter().position(closes).map_or(index, |length| name + 1 + length)
     }
-
-    pub fn has_semicolon_after(&self, index: usize) -> bool {
-        self.semicolons.binary_search(&index).is_ok() || self.tokens.get(index + 1).is_some_and(|next| next.is(";"))
-    }
 }
 
 #[cfg(test)]

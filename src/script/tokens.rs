@@ -126,22 +126,26 @@ impl Scanner {
                 self.take(2);
                 gap += "//";
                 gap += &self.take(self.count_while(0, |c| c != '\n'));
-            } else if self.sees("/*") {
-                gap += &self.block_comment();
+            } else if let Some(comment) = self.block_comment() {
+                gap += &comment;
             } else {
                 return gap;
             }
         }
     }
 
-    fn block_comment(&mut self) -> String {
-        let (mut comment, mut depth) = (String::new(), 0);
-        while self.peek(0).is_some() && (depth > 0 || comment.is_empty()) {
+    /// Takes nothing unless one starts here and also ends.
+    fn block_comment(&mut self) -> Option<String> {
+        let (start, mut comment, mut depth) = ((self.at, self.line, self.line_start), String::new(), 0);
+        while self.peek(0).is_some() && (depth > 0 || comment.is_empty() && self.sees("/*")) {
             let change = i32::from(self.sees("/*")) - i32::from(self.sees("*/"));
             comment += &if change == 0 { self.take(1) } else { self.take_plain(2) };
             depth += change;
         }
-        comment
+        if depth > 0 {
+            (self.at, self.line, self.line_start) = start;
+        }
+        (depth == 0 && !comment.is_empty()).then_some(comment)
     }
 
     fn token(&mut self) -> Option<(Kind, String)> {
@@ -155,6 +159,12 @@ impl Scanner {
             '#' if !self.sees("#{") => {
                 self.faults.push(Error::usage("A comment starts with //, not with #").hint("Write: // your note"));
                 (Kind::Sign, self.take(self.count_while(0, |c| c != '\n')))
+            }
+            '/' if self.sees("/*") => {
+                let error = Error::usage("This comment never ends, so nothing below it would run");
+                self.faults.push(error.hint("End it with */. Each /* needs its own."));
+                let mark = self.take_plain(2);
+                (Kind::Sign, mark + self.take(self.chars.len()).as_str())
             }
             '0'..='9' => (Kind::Number, self.number()),
             c if c.is_alphabetic() || c == '_' => (

@@ -116,7 +116,10 @@ fn text(bytes: &[u8]) -> String {
 }
 
 fn holds_secrets(path: &str) -> bool {
-    const ENDINGS: [&str; 11] = [
+    const ENDINGS: [&str; 13] = [
+        // Tables of accounts. Only the row that is lent is known to be secret.
+        ".csv",
+        ".tsv",
         ".env",
         ".pem",
         ".key",

@@ -125,7 +125,11 @@ impl Recorder {
 
     /// Hides `secret` from now on, and in what is already written.
     pub fn add_secret(&self, secret: &str) {
-        self.0.masker.add(secret);
+        self.add_secrets([secret]);
+    }
+
+    pub fn add_secrets<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
+        self.0.masker.add_all(secrets);
         self.mask_again();
     }
 

@@ -200,6 +200,7 @@ impl Station {
         let before = host.performer().performed();
         failures.extend(host.clean_up(clean_up_bounds(options)));
         failures.extend(run_hook(host, library, config.after_each.as_deref(), "After each"));
+        failures.extend(host.run_cleanups());
         if host.performer().performed() > before {
             self.conclude(host, &mut failures);
         }

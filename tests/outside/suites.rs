@@ -20,6 +20,34 @@ fn tags_choose_and_exclude_scripts() {
     assert_eq!(verdicts(&workspace.suite("reports")), ["tests/001.rhai passed", "tests/003.rhai passed"]);
     workspace.tapline("run tests --device demo --tag smoek").run().exits(64).says("smoke");
     workspace.tapline("run tests --device demo --tag slow --exclude-tag smoke").run().exits(64).says("Nothing ran");
+    workspace.write("tests/slip.rhai", format!("//! tag: smoke\n{PASSES}"));
+    workspace.tapline("run tests --device demo --tag smoke").run().exits(64).says("Did you mean tags?");
+}
+
+#[test]
+fn the_junit_file_is_never_that_of_an_earlier_job() {
+    let workspace = Workspace::new();
+    let junit_after = |words: &str, code| {
+        workspace.write("j.xml", "earlier");
+        workspace.tapline(&format!("run {words} --junit j.xml")).run().exits(code);
+        std::fs::read_to_string(workspace.path("j.xml")).unwrap()
+    };
+    workspace.write_scripts(2, |_| PASSES.into());
+    assert!(junit_after("tests --device demo", 0).contains(r#"tests="2""#));
+    let folder = workspace.only_folder("reports");
+    assert!(
+        junit_after(&format!("--failed reports/{}", folder.file_name().unwrap().display()), 0).contains(r#"tests="0""#)
+    );
+    assert!(junit_after("nowhere --device demo", 64).contains(r#"failures="1""#));
+    workspace.write("tests/wrong.rhai", "click(1);");
+    assert!(junit_after("tests --device demo", 64).contains("because of 1 mistake"));
+}
+
+#[test]
+fn exists_tells_a_shell_by_its_exit_code() {
+    let workspace = Workspace::new();
+    workspace.tapline("exists Shop --device demo").run().exits(0).says("true");
+    workspace.tapline("exists Nope --device demo").run().exits(2).says("false");
 }
 
 #[test]

@@ -33,6 +33,10 @@ fn an_accounts_credentials_are_masked_and_its_other_columns_are_not() {
     let script = r#"let it = account("users.csv"); back();
         print(`${it.name} ${it.password} ${it.token_value} ${it.has_token} ${it.tokens}`);"#;
     assert_eq!(rig.run(script).passes().printed(), ["Ada •••••• •••••• true 5"]);
+    assert_eq!(rig.run(r#"back(); print(rows("users.csv")[0].name);"#).passes().printed(), ["Ada"]);
+    rig.file("all.csv", "name,password\nAda,first one\nBob,second one\n");
+    let printed = rig.run(r#"back(); print(rows("all.csv"));"#).passes().printed().concat();
+    assert!(printed.contains("Bob") && !printed.contains(" one"), "{printed}");
 }
 
 #[test]

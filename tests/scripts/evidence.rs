@@ -60,14 +60,19 @@ fn a_password_is_in_no_text_and_no_picture_even_where_it_showed_before_it_was_kn
             button("Go", 800).on_tap(leak),
         ];
         let rig = setup.showing(views).with_pictures();
-        rig.file("test.rhai", "back();").file("notes.txt", "").file(".env", "").file("release.pem", "");
+        rig.file("test.rhai", "back();")
+            .file("notes.txt", "")
+            .file(".env", "")
+            .file("release.pem", "")
+            .file("users.csv", "");
         commit_all(&rig);
         rig.file("notes.txt", PASSWORD).file(".env", "OTHER=from-dot-env").file("release.pem", "private-key-text");
+        rig.file("users.csv", "bob,from-a-table");
         let script = format!(
             r#"print("{PASSWORD}"); tap("Start"); screenshot("early"); expect_log("password="); fill("Password", "{PASSWORD}"); tap("Go"); tap("Hint: {PASSWORD}!");"#
         );
         let outcome = rig.run(script).fails("Hint: ••••••");
-        for secret in ["tr0ub4dor", "from-dot-env", "private-key-text"] {
+        for secret in ["tr0ub4dor", "from-dot-env", "private-key-text", "from-a-table"] {
             assert_eq!(files_holding(&outcome, secret), [""; 0], "{secret}");
         }
         assert!(!outcome.said.contains("tr0ub4dor"));

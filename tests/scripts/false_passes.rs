@@ -326,7 +326,7 @@ fn typing_that_was_edited_by_keys_and_a_log_line_in_another_case_are_seen_for_wh
         rig.run(r#"fill("Search", "Zebras"); press("backspace"); expect("Zebra");"#)
             .fails("only what this script typed");
         rig.run(r#"tap("Go"); expect_no_log("refused");"#).fails("The log has a line");
-        rig.run(r#"find_text("Go").selected; back();"#).gets_refused(".selected checks nothing");
+        rig.run(r#"find_text("Go").selected; back();"#).gets_refused("checks nothing");
     });
 }
 

@@ -11,6 +11,7 @@ mod false_passes;
 mod flow;
 mod healing;
 mod helper_faults;
+mod idle;
 mod logs;
 mod memory;
 mod mistakes;

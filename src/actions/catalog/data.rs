@@ -5,7 +5,7 @@ use crate::actions::Handler::{Data, Pure, Query};
 use crate::actions::args::param;
 use crate::actions::number::number_in;
 use crate::actions::{Action, Args, Effect, Environment, Kind, Param, Value, http};
-use crate::base::secret_names::is_credential;
+use crate::base::secret_names::{is_credential, is_secret_by_name};
 use crate::base::text::quoted;
 use crate::base::{Error, Result};
 use crate::project::rows::{self, Row};
@@ -43,12 +43,9 @@ fn mask(environment: &Environment, value: &Value) {
     }
 }
 
-fn with_secrets_masked(environment: &Environment, row: Row) -> Value {
-    let cells = row.iter().filter_map(|(column, cell)| Some((column, cell.as_str()?)));
-    cells
-        .filter(|(column, cell)| is_credential(column, cell))
-        .for_each(|(_, cell)| environment.recorder.add_secret(cell));
-    serde_json::Value::from(row).into()
+fn mask_cells(environment: &Environment, rows: &[Row], is_secret: fn(&str, &str) -> bool) {
+    let cells = rows.iter().flatten().filter_map(|(column, cell)| Some((column, cell.as_str()?)));
+    environment.recorder.add_secrets(cells.filter(|(column, cell)| is_secret(column, cell)).map(|(_, cell)| cell));
 }
 
 pub static ACTIONS: &[Action] = &[
@@ -88,12 +85,9 @@ pub static ACTIONS: &[Action] = &[
         effect: Effect::Looks,
         handler: Data(|environment, args| {
             let name: String = args.get("file")?;
-            Ok(Value::List(
-                rows::load(&environment.file(&name)?, &name)?
-                    .into_iter()
-                    .map(|row| serde_json::Value::from(row).into())
-                    .collect(),
-            ))
+            let rows = rows::load(&environment.file(&name)?, &name)?;
+            mask_cells(environment, &rows, is_secret_by_name);
+            Ok(Value::List(rows.into_iter().map(|row| serde_json::Value::from(row).into()).collect()))
         }),
     },
     Action {
@@ -104,7 +98,9 @@ pub static ACTIONS: &[Action] = &[
         options: &[],
         effect: Effect::Looks,
         handler: Data(|environment, args| {
-            Ok(with_secrets_masked(environment, environment.lease(&args.get::<String>("pool")?)?))
+            let row = environment.lease(&args.get::<String>("pool")?)?;
+            mask_cells(environment, std::slice::from_ref(&row), is_credential);
+            Ok(serde_json::Value::from(row).into())
         }),
     },
     Action {

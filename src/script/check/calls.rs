@@ -1,7 +1,8 @@
 //! Checking every call and name in a parsed script, also in branches that never run.
 
-use super::foreign;
+use super::answers::Answers;
 use super::names::{Import, Known, functions_of, variable_name};
+use super::{foreign, unused};
 use crate::actions::{Action, Handler, Kind, Value, catalog};
 use crate::base::events::Failure;
 use crate::base::text::{count, nearest};
@@ -9,7 +10,7 @@ use crate::base::{Error, Result};
 use crate::script::convert::to_value;
 use crate::script::{Library, Script, language};
 use rhai::{ASTNode, Expr, FnCallExpr, Position, Stmt};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 /// Rhai's own functions.
@@ -38,12 +39,20 @@ pub fn check(script: &Script, library: &Library, earlier: &Known, import: Import
     let mut known = earlier.clone();
     let mut faults = known.learn(script, import);
     let walker = Walker { script, library, known };
+    let mut answers = Answers::of(script);
+    let modules = walker.known.modules.iter();
+    answers.modules.extend(modules.filter_map(|(alias, module)| Some((alias.as_str(), Answers::of(module.as_ref()?)))));
+    faults.extend(walker.unused_answers(&answers));
     script.ast.iter().for_each(|ast| {
         ast.walk(&mut |path| {
             faults.extend(walker.visit(path));
             true
         });
     });
+    // What is not known at all needs no second complaint.
+    faults.reverse();
+    let mut places = HashSet::new();
+    faults.retain(|(at, _)| places.insert(*at));
     let failure = |(position, error)| Failure::at(script.source.location(position), error);
     faults.into_iter().map(failure).collect()
 }
@@ -73,11 +82,9 @@ impl Walker<'_> {
     fn visit(&self, path: &[ASTNode]) -> Vec<Fault> {
         let mut faults = Vec::new();
         match path {
-            [.., ASTNode::Stmt(Stmt::FnCall(call, at))] => {
-                self.call(call, *at, Receiver::None, &mut faults);
-                faults.extend(self.unused(call, *at));
+            [.., ASTNode::Stmt(Stmt::Share(shared))] => {
+                faults.extend(shared.iter().find_map(|(it, _)| unused::kept_past_its_loop(path, &it.name, it.pos)))
             }
-            [.., ASTNode::Stmt(Stmt::Expr(expression))] => faults.extend(self.unused_expression(expression)),
             [.., ASTNode::Stmt(Stmt::Var(variable, ..))] => faults.extend(self.gives_nothing(&variable.1)),
             [.., ASTNode::Expr(Expr::FnCall(call, at))] => _ = self.call(call, *at, Receiver::None, &mut faults),
             // After `[…]`, Rhai keeps the index where the start of a row would be.
@@ -101,7 +108,10 @@ impl Walker<'_> {
     }
 
     fn unknown_variable(&self, name: &str) -> Option<Error> {
-        if self.known.variables.contains(name) || self.known.functions.contains_key(name) {
+        if self.known.variables.contains(name)
+            || self.known.in_blocks.contains(name)
+            || self.known.functions.contains_key(name)
+        {
             return None;
         }
         let hint = match (name, nearest(name, self.known.variables.iter().map(String::as_str))) {

@@ -1,11 +1,14 @@
 //! Finding a script's mistakes before it runs: all at once, each with its line and its fix.
 
+mod answers;
 mod calls;
 mod foreign;
+mod idle;
 mod names;
 pub(super) mod syntax;
 mod unused;
 
+pub(super) use answers::SEARCHES;
 pub(super) use names::Known;
 
 use super::batch::Does;
@@ -52,6 +55,9 @@ impl<'a> Checker<'a> {
             self.failures
                 .push(Error::usage(format!("Nothing would run: {} has no steps", script.file())).hint(hint).into());
         }
+        if self.failures.len() == known {
+            self.failures.extend(idle::definitions(script));
+        }
     }
 
     pub fn module(&mut self, script: &Rc<Script>) {
@@ -85,6 +91,10 @@ impl<'a> Checker<'a> {
         let script = self.library.import(name)?;
         self.may_enter(&script)?;
         self.module(&script);
+        if script.ast.as_ref().is_some_and(|ast| answers::Answers::of(&script).gives_false(ast.statements())) {
+            return Err(Error::usage(format!("{} may end by giving false, which fails no import", script.file()))
+                .hint("To fail there, write throw \"why\";"));
+        }
         Ok(script)
     }
 

@@ -10,6 +10,8 @@ use std::rc::Rc;
 #[derive(Clone, Default)]
 pub struct Known {
     pub variables: BTreeSet<String>,
+    /// What blocks take or capture, which Rhai does not tell apart.
+    pub in_blocks: BTreeSet<String>,
     /// With the numbers of values that each takes.
     pub functions: BTreeMap<String, Vec<usize>>,
     /// `None` for a module that could not be read.
@@ -33,7 +35,10 @@ impl Known {
     pub fn learn(&mut self, script: &Script, import: Import) -> Vec<(Position, Error)> {
         let Some(ast) = &script.ast else { return Vec::new() };
         self.functions.extend(functions_of(script));
-        self.variables.extend(ast.iter_functions().flat_map(|function| function.params).map(str::to_owned));
+        for function in ast.iter_functions() {
+            let names = if function.name.contains('$') { &mut self.in_blocks } else { &mut self.variables };
+            names.extend(function.params.into_iter().map(str::to_owned));
+        }
         let mut failed = Vec::new();
         ast.walk(&mut |path| {
             match path.last() {
