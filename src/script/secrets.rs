@@ -11,6 +11,7 @@ use crate::base::mask::Masker;
 use crate::base::secret_names::{SHORTEST_TELLING_PART, is_secret_by_name, names_password};
 use std::collections::BTreeMap;
 
+const MOST_TOKENS_OF_A_CALL: usize = 200;
 const TOKENS_OF_A_TARGET: usize = 12;
 
 /// What a call types, if its words alone say that this is a password.
@@ -34,8 +35,9 @@ fn text(token: &Token) -> Option<String> {
 /// The values in the brackets after the name at `at`. Where they are not closed, the rest of its line.
 fn values_of(source: &Source, at: usize) -> &[Token] {
     let rest = source.tokens.get(at + 2..).unwrap_or_default();
+    let rest = &rest[..rest.len().min(MOST_TOKENS_OF_A_CALL)];
     let on_its_line = || rest.iter().take_while(|token| token.line == source.tokens[at].line && !token.is(";")).count();
-    let values = &rest[..source.end_of_call(at).checked_sub(at + 2).unwrap_or_else(on_its_line)];
+    let values = rest.get(..source.end_of_call(at).checked_sub(at + 2).unwrap_or_else(on_its_line)).unwrap_or(rest);
     let options = values.windows(2).position(|pair| pair[0].is(",") && pair[1].text.starts_with('#'));
     &values[..options.unwrap_or(values.len())]
 }

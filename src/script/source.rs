@@ -5,6 +5,7 @@ use super::tokens::{self, Kind, Token};
 use crate::base::Error;
 use crate::base::events::{Failure, Location};
 use rhai::Position;
+use std::collections::HashMap;
 
 pub struct Source {
     /// From the project's root.
@@ -19,11 +20,22 @@ pub struct Source {
     places: Vec<(usize, usize)>,
     /// The tokens that got a semicolon.
     semicolons: Vec<usize>,
+    /// For each round bracket that is closed, the token that does it.
+    closers: HashMap<usize, usize>,
     faults: Vec<(usize, Error)>,
 }
 
 fn with_plain_line_ends(text: &str) -> String {
     text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn closers(tokens: &[Token]) -> HashMap<usize, usize> {
+    let mut open = Vec::new();
+    let pair = |(index, token): (usize, &Token)| {
+        open.extend(token.is("(").then_some(index));
+        token.is(")").then(|| open.pop())?.map(|opener| (opener, index))
+    };
+    tokens.iter().enumerate().filter_map(pair).collect()
 }
 
 impl Source {
@@ -55,6 +67,7 @@ impl Source {
             written,
             clean,
             end,
+            closers: closers(&scan.tokens),
             tokens: scan.tokens,
             places,
             semicolons,
@@ -109,15 +122,8 @@ impl Source {
     /// The bracket that closes the call at `index`, or `index` itself if that is no call.
     pub fn end_of_call(&self, index: usize) -> usize {
         let name = index + if self.tokens.get(index + 1).is_some_and(|next| next.is("::")) { 2 } else { 0 };
-        if self.tokens[index].kind != Kind::Word || !self.tokens.get(name + 1).is_some_and(|next| next.is("(")) {
-            return index;
-        }
-        let mut depth = 0;
-        let closes = |token: &Token| {
-            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
-            depth == 0
-        };
-        self.tokens[name + 1..].iter().position(closes).map_or(index, |length| name + 1 + length)
+        let closer = self.closers.get(&(name + 1)).filter(|_| self.tokens[index].kind == Kind::Word);
+        closer.copied().unwrap_or(index)
     }
 }
 
