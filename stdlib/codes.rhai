@@ -1,14 +1,19 @@
-// One-time codes: 4 to 8 digits in a row. A code is given as text, so its leading zeros are kept.
+// One-time codes: 4 to 8 digits in a row, or two threes as in 123 456. A code is given as text, so its leading zeros are kept.
 
 /// The one code in a text. Fails if there is none, or several that differ.
 fn from_text(text) {
     let found = [];
     let digits = "";
+    let first_half = "";
     for letter in `${text} ` {
         if "0123456789".contains(letter) {
             digits += letter;
             continue;
         }
+        if digits.len() == 3 {
+            digits = first_half + digits;
+        }
+        first_half = if digits.len() == 3 && " -".contains(letter) { digits } else { "" };
         if digits.len() >= 4 && digits.len() <= 8 && !found.contains(digits) {
             found.push(digits);
         }

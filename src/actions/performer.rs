@@ -16,6 +16,7 @@ pub struct Performer {
     groups: Vec<StepId>,
     performed: u32,
     last_source: Option<Location>,
+    pub last_remarks: Vec<String>,
     /// If set, it gets a line for each step that worked and that a replay needs.
     pub replay: Option<Vec<String>>,
 }
@@ -68,8 +69,15 @@ async fn rehearse(pilot: &mut Pilot, action: &Action, args: &Args) -> Result<Val
 
 impl Performer {
     pub fn new(pilot: Pilot, environment: Environment, bounds: Bounds) -> Self {
-        let mut performer =
-            Self { pilot, environment, groups: Vec::new(), performed: 0, last_source: None, replay: None };
+        let mut performer = Self {
+            pilot,
+            environment,
+            groups: Vec::new(),
+            performed: 0,
+            last_source: None,
+            last_remarks: Vec::new(),
+            replay: None,
+        };
         performer.set_bounds(bounds);
         performer
     }
@@ -153,6 +161,7 @@ impl Performer {
         let (result, activity) = self.within_bounds(work).await;
         // A fill that never found its field cannot know that its text is no password.
         let title = discreet.filter(|_| self.pilot.has_seen_the_field()).map(|_| title);
+        self.last_remarks.clone_from(&activity.remarks);
         self.end(step, title, result.as_ref().err(), activity);
         result.map_err(|error| Box::new(Failure { error, trace: source.into_iter().collect(), step: Some(step) }))
     }

@@ -7,6 +7,7 @@ use crate::actions::{Value, catalog, standard};
 use crate::base::events::{Event, Listener, Record};
 use crate::base::text::{file_name_part, printable, read_file};
 use crate::base::{Cancel, Code, Error, Result};
+use crate::pilot::NEVER_SEEN;
 use crate::screen::choose::Purpose;
 use crate::screen::{Screen, Target, saved};
 use crate::session::folder::{self, names};
@@ -190,6 +191,11 @@ impl Desk {
         let (live, result) = self.live.take().expect("it was started above").perform_standard(action, &args);
         self.live = Some(live);
         result
+    }
+
+    /// Whether the last step was an absence that may only be a misspelling.
+    pub fn never_saw_it(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| live.performer.last_remarks.iter().any(|remark| remark == NEVER_SEEN))
     }
 
     /// Where one process leaves the numbered screen for the next.

@@ -12,6 +12,8 @@ use crate::screen::{Flags, Node, NodeId, Screen, Target};
 use std::cell::Cell;
 use std::sync::Arc;
 
+pub const NEVER_SEEN: &str = "never seen";
+
 /// The states that `expect` can ask for. `None` is either.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct States {
@@ -48,6 +50,12 @@ fn says(wanted: &Target, text: &str) -> bool {
 /// Whether the target is narrowed by something that shows, and so is about this window.
 fn is_anchored(scene: Scene, target: &Target) -> bool {
     target.narrowings.iter().filter_map(|narrowing| narrowing.anchor()).any(|anchor| !scene.matches(anchor).is_empty())
+}
+
+/// For a count or a list, which would otherwise speak for all that is on that side.
+pub fn only_the_nearest(target: &Target) -> Error {
+    Error::new(Code::Ambiguous, format!("{target} means only the nearest, and there are more on that side"))
+        .hint("For all of them, narrow with .inside(…) or not at all. For the nearest, use find_text or expect.")
 }
 
 impl Pilot {
@@ -93,8 +101,15 @@ impl Pilot {
     /// `wanted` is `None` for an empty text.
     pub async fn expect_text(&mut self, target: &Target, wanted: Option<&Target>) -> Result<()> {
         let one = self.reader(target, Purpose::Read);
+        // A label that is to say something other than itself means its field, as it does for `fill`.
+        let means_field = matches!(&target.matcher, Matcher::Label(label) | Matcher::Loose(label)
+            if !matches!(wanted.map(|it| &it.matcher), Some(Matcher::Label(text)) if text.folded == label.folded));
         let test = |scene: Scene| {
-            let node = one(scene)?;
+            let read = one(scene);
+            let is_caption = |node: &NodeId| !scene[*node].is(Flags::EDITABLE) && says(target, text_of(&scene, *node));
+            let field =
+                (means_field && read.as_ref().map_or(true, is_caption)).then(|| scene.choose(target, Purpose::Fill));
+            let node = field.and_then(|field| field.ok()).map_or(read, Ok)?;
             let text = text_of(&scene, node);
             let fits = wanted.map_or(text.trim().is_empty(), |wanted| {
                 says(wanted, text) || (!scene[node].is(Flags::EDITABLE) && says(wanted, &scene[node].description))
@@ -117,6 +132,9 @@ impl Pilot {
         }
         let test = |scene: Scene| match scene.matches(target).as_slice() {
             [] => Err(NoChoice::Absent.into()),
+            nodes if scene.passes_over_some(target) => {
+                Err(Miss::Unmet { node: nodes.first().copied(), error: only_the_nearest(target) })
+            }
             nodes if nodes.len() == wanted => Ok(nodes.first().copied()),
             nodes => Err(Miss::unmet(
                 nodes.first().copied(),
@@ -169,7 +187,7 @@ impl Pilot {
             let unknown = Error::unreadable(format!("Could not tell whether {target} is on the screen"));
             return Err(unknown.hints(self.visual_hints(&seen.screen, target).0));
         }
-        self.step.activity.remarks.extend(seen_in_dialog.get().is_none().then(|| "never seen".to_owned()));
+        self.step.activity.remarks.extend(seen_in_dialog.get().is_none().then(|| NEVER_SEEN.to_owned()));
         Ok(())
     }
 

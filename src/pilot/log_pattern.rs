@@ -9,6 +9,8 @@ use regex::bytes::{Regex, RegexBuilder};
 use std::io::{self, Read};
 use std::ops::Range;
 
+/// The time, the processes, the level and the tag, after which `^` holds too.
+const HEADING: &str = r"[0-9][0-9:. -]*[A-Z] [^:\n]*: ";
 const BLOCK: u64 = 256 << 10;
 
 #[derive(Clone)]
@@ -23,7 +25,10 @@ impl LogPattern {
     /// A text may be any part of a line, in any letter case.
     pub fn new(target: Target) -> Result<Self> {
         let pattern = match &target.matcher {
-            Matcher::Matching(pattern) => pattern.as_str().to_owned(),
+            Matcher::Matching(pattern) => match pattern.as_str().split_once('^') {
+                Some((flags @ ("" | "(?i)"), rest)) => format!("{flags}^(?:{HEADING})?{rest}"),
+                _ => pattern.as_str().to_owned(),
+            },
             Matcher::Label(text) | Matcher::Containing(text) => format!("(?i){}", regex::escape(&text.written)),
             _ => return Err(Error::usage("The log is searched for text, or with matching(…)")),
         };

@@ -26,7 +26,7 @@ mod trust;
 mod watch;
 
 pub use compare::Ignored;
-pub use expect::{States, text_of};
+pub use expect::{NEVER_SEEN, States, only_the_nearest, text_of};
 pub use footprint::megabytes;
 pub use gestures::Place;
 pub use log_filter::LogFilter;

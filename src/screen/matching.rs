@@ -74,6 +74,15 @@ impl Scene<'_> {
         target.narrowings.iter().fold(found, |found, narrowing| self.narrow(found, narrowing))
     }
 
+    /// Whether the target ends in a side, such as `below`, on which there are matches beyond the nearest.
+    pub fn passes_over_some(&self, target: &Target) -> bool {
+        let mut wider = target.clone();
+        let Some(Narrowing::Beside(side, anchor)) = wider.narrowings.pop() else { return false };
+        let (anchors, mut all) = (self.matching_nodes(&anchor), self.matching_nodes(&wider));
+        all.retain(|node| anchors.iter().any(|at| at != node && relations::beside(self, *at, *node, side).is_some()));
+        self.one_for_each_control(all).len() > self.matches(target).len()
+    }
+
     pub fn is_typed(&self, node: &Node) -> bool {
         self.typed.is_some_and(|typed| typed.is_in(node))
     }

@@ -146,6 +146,10 @@ pub fn run_group(
         Ok(result) if result.as_bool() == Ok(false) => {
             Err(here(Error::failed(format!("The block of {} gave false", group.action))))
         }
+        Ok(result) if result.is_fnptr() => Err(here(
+            Error::usage(format!("The block of {} names a function, and does not call it", group.action))
+                .hint("Add round brackets after its name."),
+        )),
         Ok(result) => check().map(|()| result).map_err(here),
         Err(stop) => Err(stop),
     };

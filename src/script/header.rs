@@ -61,7 +61,9 @@ impl Header {
 
     fn set(&mut self, setting: &str) -> Result<()> {
         let (key, has_sign, value) = parts(setting);
+        let is_sentence = !has_sign && !setting.trim_start().starts_with("tag") && value.contains(' ');
         match key.as_str() {
+            _ if is_sentence || value.starts_with("//") => {}
             "tags" => {
                 let tags = value.split(|it: char| it.is_whitespace() || ",，、;".contains(it));
                 let tags = tags.map(|tag| tag.trim_matches(|it| "\"'“”‘’[]@#".contains(it)).to_lowercase());
@@ -77,7 +79,6 @@ impl Header {
                     return Err(Error::usage("permissions must be allow or deny").hint("Write: //! permissions: allow"));
                 }
             },
-            // A sentence.
             _ if !has_sign && key != "tag" => {}
             key => {
                 return Err(Error::usage(format!("{key} is not a setting of a script"))
@@ -122,7 +123,15 @@ mod tests {
         for line in ["//! tag: a", "//! tag a", "// tags: a", "/// tags: a", "// retries: 0"] {
             assert!(read("a.rhai", &format!("{line}\nback();")).is_in_doubt, "{line}");
         }
-        for text in ["// Note: a", "// Retries: none are needed", "// Tags are shown", "back();\n// tags: a"] {
+        for text in [
+            "// Note: a",
+            "// Retries: none are needed",
+            "// Tags are shown",
+            "back();\n// tags: a",
+            "//! Tags are shown here",
+            "//! Permissions are granted",
+            "//! https://example.com/1",
+        ] {
             assert_eq!(read("a.rhai", text), Header::default(), "{text}");
         }
     }

@@ -157,6 +157,10 @@ fn verify_runs_every_assertion_and_refuses_what_it_does_not_know() {
     ] {
         agent.fails("phone_verify", json!({"assertions": assertions}), words);
     }
+    let absences = json!([{"type": "element_not_exists", "text": "Lampp"}, {"type": "element_exists", "text": "Cart"}]);
+    let results = agent.ok("phone_verify", json!({"assertions": absences}))["results"].take();
+    assert_eq!([&results[0]["never_seen"], &results[1]["never_seen"]], [&json!(true), &json!(null)]);
+    assert_eq!(agent.ok("phone_expect_gone", json!({"target": "Lampp"}))["never_seen"], true);
 }
 
 #[test]

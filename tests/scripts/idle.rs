@@ -41,6 +41,14 @@ fn what_would_pass_without_having_checked_is_refused() {
         (r#"["Nope"].for_each(|| exists(this));"#, UNUSED),
         (r#"["Nope"].map(|name| exists(name));"#, UNUSED),
         (r#"fn once(block) { block.call(); } once(|| { exists("Nope"); });"#, UNUSED),
+        (r#"fn verify() { back(); find_all("Nope") } verify();"#, UNUSED),
+        (r#"fn verify() { back(); id("total").text; } print(verify());"#, UNUSED),
+        (r#"fn shown() { let ok = true; if !exists("Nope") { ok = false; } ok } shown();"#, UNUSED),
+        (r#"let page = #{loaded: || exists("Nope")}; page.loaded();"#, UNUSED),
+        (r#"let page = #{loaded: || exists("Nope")}; page.loaded.call();"#, UNUSED),
+        (r#"let loaded = || exists("Nope"); loaded.call();"#, UNUSED),
+        (r#"fn pay() { back(); } let ids = #{pay: 1}; print(`to pay ${ids.len()}` + ids.pay);"#, "pay is never called"),
+        (r#"let _ = exists("Nope");"#, "_ alone cannot be a name"),
         ("fn pay() { back(); }\npay", "pay needs round brackets"),
         (r#"fn pay() { back(); } step("a", || pay);"#, "pay needs round brackets"),
         ("retry(|| { back; });", "back needs round brackets"),
@@ -64,6 +72,11 @@ fn an_answer_that_is_used_is_left_alone() {
         r#"fn go_on() { if exists("Go") { tap("Go") } } go_on(); step("a", go_on); Fn("go_on").call();"#,
         r#"fn when(test) { if test.call() { tap("Go"); } } when(|| exists("Go")); when(|| { exists("Go") });"#,
         r#"["Go"].for_each(|| expect(this)); print(["Go"].map(|name| exists(name)));"#,
+        r#"fn tab(row) { row.home } print(tab(#{home: 1})); let _ignored = exists("Nope");"#,
+        r#"let cart = #{is_empty: || expect("Go")}; cart.is_empty();"#,
+        r#"for name in ["Go"] { let name = name; cleanup(|| expect(name)); }"#,
+        r#"print(find_all("Go").extract(0, 1));"#,
+        r#"let total = || id("total").text; print(total.call());"#,
         r#"fn name() { "Go" } tap(`${name()}`);"#,
         r#"let all = retry(|| find_all("Go")); expect_equal(all.len(), 1);"#,
         r#"let next = || tap("Go"); next.call();"#,
@@ -104,4 +117,11 @@ fn a_setting_that_clean_up_changes_stays() {
     let rig = STOCK.shop();
     rig.run(r#"import "std/phone" as phone; back(); cleanup(|| phone::set_wifi(false));"#).passes();
     rig.run(r#"import "std/phone" as phone; expect_that(!phone::wifi());"#).passes();
+}
+
+#[test]
+fn a_block_that_only_names_a_function_fails() {
+    rig()
+        .run(between_steps(r#"let page = #{verify: || back()}; step("a", || page.verify);"#))
+        .fails("does not call it");
 }

@@ -23,4 +23,5 @@ mod rig;
 mod scrolling;
 mod seeded;
 mod typing;
+mod values;
 mod vision;

@@ -122,7 +122,7 @@ pub static ACTIONS: &[Action] = &[
     },
     Action {
         name: "number",
-        doc: "The one number in a text. A lone comma before three digits groups thousands; a lone dot is a decimal point.",
+        doc: "The one number in a text. A lone comma before three digits groups thousands; a lone dot is a decimal point. `1.2K` and `($5.00)` are errors.",
         example: r#"expect_equal(number("1.234,50 €"), 1234.5);"#,
         forms: &[&[TEXT]],
         options: &[],

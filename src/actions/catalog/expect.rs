@@ -4,6 +4,7 @@ use super::{NAME, TARGET, TIMEOUT, WORDING, done};
 use crate::actions::Handler::{Flow, Step};
 use crate::actions::args::param;
 use crate::actions::{Action, Args, Effect, Kind, Value};
+use crate::base::text::{quoted, shortened};
 use crate::base::{Error, Result};
 use crate::pilot::{LogPattern, Pilot, States};
 use crate::screen::Target;
@@ -32,16 +33,45 @@ async fn expect_log(pilot: &mut Pilot, args: &Args) -> Result<Value> {
     Ok(super::plain(&pilot.expect_log_sequence(&patterns, reuse).await?))
 }
 
-fn are_equal(a: &Value, b: &Value) -> bool {
-    match (a, b) {
+async fn expect_no_log(pilot: &mut Pilot, args: &Args) -> Result<Value> {
+    // As plain text it would never be there, and so always pass.
+    if let Value::Text(text) = args.get("text")?
+        && ["|", ".*", ".+"].iter().any(|sign| text.contains(sign))
+    {
+        let (error, text) = (Error::usage("This text looks like a pattern"), quoted(&text));
+        return Err(
+            error.hint(format!("Write matching({text}) for a pattern, or containing({text}) for the very text."))
+        );
+    }
+    done(pilot.expect_no_log(&log_pattern(args)?).await)
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::List(items) => format!("the list of {}: {}", items.len(), shortened(&value.to_string(), 200)),
+        Value::Map(_) => format!("the map {}", shortened(&value.to_string(), 200)),
+        _ => value.described(),
+    }
+}
+
+/// The way to the first part in which they differ, as in `[2].name`, and that part of each.
+fn difference<'a>(a: &'a Value, b: &'a Value) -> Option<(String, &'a Value, &'a Value)> {
+    let within = |step: String, a, b| difference(a, b).map(|(way, a, b)| (format!("{step}{way}"), a, b));
+    let are_equal = match (a, b) {
         (Value::Int(a), Value::Int(b)) => a == b,
-        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b)),
+        (Value::List(a), Value::List(b)) if a.len() == b.len() => {
+            return a.iter().zip(b).enumerate().find_map(|(index, (a, b))| within(format!("[{index}]"), a, b));
+        }
+        (Value::Map(a), Value::Map(b)) if a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0) => {
+            return a.iter().zip(b).find_map(|((key, a), (_, b))| within(format!(".{key}"), a, b));
+        }
         // 0.1 + 0.2 is 0.3 to anyone who adds up prices.
         _ => a.as_number().zip(b.as_number()).map_or_else(
             || a.to_string() == b.to_string(),
             |(a, b)| (a - b).abs() <= 1e-12 * a.abs().max(b.abs()).max(1.0),
         ),
-    }
+    };
+    (!are_equal).then(|| (String::new(), a, b))
 }
 
 fn expect_equal(actual: &Value, expected: &Value) -> Result<()> {
@@ -50,12 +80,11 @@ fn expect_equal(actual: &Value, expected: &Value) -> Result<()> {
         return Err(Error::usage("An element cannot be compared")
             .hint("Add .text or .number to it, or use expect_text, which also waits."));
     }
-    if are_equal(actual, expected) {
-        return Ok(());
-    }
+    let Some((way, actual, expected)) = difference(actual, expected) else { return Ok(()) };
+    let place = if way.is_empty() { way } else { format!(" at {way}") };
     let is_mixed =
         matches!((actual, expected), (Value::Text(_), other) | (other, Value::Text(_)) if other.as_number().is_some());
-    Err(Error::failed(format!("Expected {}, but got {}", expected.described(), actual.described())).hints(
+    Err(Error::failed(format!("Expected {}{place}, but got {}", shown(expected), shown(actual))).hints(
         is_mixed.then(|| "To take the number out of a text, use .number on the element, or number(text).".to_owned()),
     ))
 }
@@ -187,12 +216,12 @@ pub static ACTIONS: &[Action] = &[
     },
     Action {
         name: "expect_no_log",
-        doc: "Fails if this run's log so far has such a line, or cannot be read.",
+        doc: "Fails if this run's log so far has such a line, or cannot be read. In a pattern, `^` is also the start of a line's message.",
         example: r#"expect_no_log(matching("Exception|refused"));"#,
         forms: &[&[WORDING]],
         options: &[],
         effect: Effect::Looks,
-        handler: Step(|pilot, _, args| Box::pin(async move { done(pilot.expect_no_log(&log_pattern(args)?).await) })),
+        handler: Step(|pilot, _, args| Box::pin(expect_no_log(pilot, args))),
     },
     Action {
         name: "expect_within",

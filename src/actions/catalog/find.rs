@@ -49,6 +49,9 @@ pub static ACTIONS: &[Action] = &[
             Box::pin(async move {
                 let target: Target = args.get("target")?;
                 let (screen, nodes) = pilot.find_all(&target).await?;
+                if pilot.scene(&screen).passes_over_some(&target) {
+                    return Err(crate::pilot::only_the_nearest(&target));
+                }
                 let element = |(number, node): (usize, &NodeId)| {
                     let named = (nodes.len() <= MOST_NAMED).then(|| pilot.scene(&screen).keep_hold_of(&target, *node));
                     done(named.flatten().map_or_else(|| target.clone().narrowed(Narrowing::Nth(number)), Ok))

@@ -105,6 +105,7 @@ pub(super) fn perform(desk: &mut Desk, action: &Action, mut input: Input) -> Res
             let nodes: Vec<_> = nodes.collect();
             json!({"target": target.to_string(), "node": nodes.first(), "all": (nodes.len() > 1).then_some(&nodes)})
         }
+        _ if desk.never_saw_it() => json!({"never_seen": true}),
         value @ Value::Map(_) => value.to_json(),
         value => json!({"value": value.to_json()}),
     }))

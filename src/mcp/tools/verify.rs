@@ -137,7 +137,8 @@ fn element(input: &mut Input) -> Result<Values> {
 
 fn its_text(input: &mut Input, plain: fn(&str) -> Result<Target>) -> Result<Values> {
     let (query, expected): (String, String) = (input.get("query")?, input.get("expected")?);
-    Ok(vec![("target", pattern_or(&query, parse_target)?), ("text", pattern_or(&expected, plain)?)])
+    let text = if expected.is_empty() { expected.into() } else { pattern_or(&expected, plain)? };
+    Ok(vec![("target", pattern_or(&query, parse_target)?), ("text", text)])
 }
 
 fn log_line(input: &mut Input) -> Result<Values> {
@@ -180,6 +181,7 @@ fn verify(desk: &mut Desk, mut input: Input) -> Result<Reply> {
                 result["detail"] = json!(error);
                 errors.push(error);
             }
+            Ok(_) if desk.never_saw_it() => result["never_seen"] = true.into(),
             Ok(_) => {}
         }
         results.push(result);

@@ -1,11 +1,12 @@
 //! Telling questions, which only give an answer, from steps, which fail by themselves.
 
+use super::names::variable_name;
 use crate::actions::{Handler, catalog};
 use crate::script::Script;
 use crate::script::language::DEEPEST_CALL;
-use rhai::{Expr, FnCallExpr, FnPtr, Position, ScriptFuncPayload, Stmt};
+use rhai::{ASTFlags, ASTNode, Expr, FnCallExpr, FnPtr, Ident, Position, ScriptFuncPayload, Stmt};
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 const COMPARISONS: [&str; 6] = ["==", "!=", "<", ">", "<=", ">="];
 /// Rhai's own. `in` is parsed as `contains`.
@@ -36,14 +37,19 @@ impl Answer {
     }
 }
 
-/// A function's statements, and whether they may give `false` once that is known.
-type Function<'a> = (usize, &'a [Stmt], Cell<Option<bool>>);
+struct Function<'a> {
+    values: usize,
+    body: &'a [Stmt],
+    /// What it gives, once that has been worked out.
+    answer: Cell<Option<Option<Answer>>>,
+}
 
 /// What the expressions of one script give.
 #[derive(Default)]
 pub struct Answers<'a> {
-    /// Each with the number of values that it takes.
     functions: HashMap<&'a str, Vec<Function<'a>>>,
+    /// For each variable or key that holds a block, the name that Rhai gave the block.
+    kept: HashMap<String, &'a str>,
     /// By their names after `as`.
     pub modules: HashMap<&'a str, Answers<'a>>,
     depth: Cell<usize>,
@@ -51,37 +57,69 @@ pub struct Answers<'a> {
 
 impl<'a> Answers<'a> {
     pub fn of(script: &'a Script) -> Self {
-        let mut answers = Self::default();
-        for function in script.ast.iter().flat_map(|ast| ast.iter_fn_def()) {
+        let (mut answers, mut kept) = (Self::default(), HashMap::new());
+        let Some(ast) = &script.ast else { return answers };
+        for function in ast.iter_fn_def() {
             let ScriptFuncPayload::Statements(body) = &function.body;
-            let known = (function.params.len(), body.statements(), Cell::default());
+            let known = Function { values: function.params.len(), body: body.statements(), answer: Cell::default() };
             answers.functions.entry(function.name.as_str()).or_default().push(known);
         }
-        answers
+        let mut keep = |name: &Ident, value: &Expr| {
+            kept.extend(answers.block_name(value).map(|block| (name.name.to_string(), block)))
+        };
+        ast.walk(&mut |path| {
+            match path.last() {
+                Some(ASTNode::Stmt(Stmt::Var(variable, ..))) => keep(&variable.0, &variable.1),
+                Some(ASTNode::Expr(Expr::Map(map, _))) => map.0.iter().for_each(|(key, value)| keep(key, value)),
+                _ => {}
+            }
+            true
+        });
+        Self { kept, ..answers }
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = &'a [Stmt]> {
-        self.functions.values().flatten().map(|(_, body, _)| *body)
+        self.functions.values().flatten().map(|function| function.body)
     }
 
     /// The statements of a `|| { … }`.
     pub fn block(&self, expression: &Expr) -> Option<&'a [Stmt]> {
+        Some(self.functions[self.block_name(expression)?][0].body)
+    }
+
+    fn block_name(&self, expression: &Expr) -> Option<&'a str> {
         match expression {
             // With variables to capture, it is parsed as sharing them and then currying.
             Expr::Stmt(block) => match block.statements() {
-                [Stmt::Share(_), Stmt::Expr(curry)] => self.block(curry),
+                [Stmt::Share(_), Stmt::Expr(curry)] => self.block_name(curry),
                 _ => None,
             },
-            Expr::FnCall(call, _) if call.name == "curry" => self.block(call.args.first()?),
-            Expr::DynamicConstant(value, _) => Some(self.functions.get(value.read_lock::<FnPtr>()?.fn_name())?[0].1),
+            Expr::FnCall(call, _) if call.name == "curry" => self.block_name(call.args.first()?),
+            Expr::DynamicConstant(value, _) => {
+                self.functions.get_key_value(value.read_lock::<FnPtr>()?.fn_name()).map(|(name, _)| *name)
+            }
             _ => None,
         }
     }
 
+    /// The block that a variable or a key of this name holds.
+    fn kept(&self, name: &str) -> Option<&Function<'a>> {
+        self.functions.get(self.kept.get(name)?)?.first()
+    }
+
     pub fn to(&self, expression: &Expr) -> Option<(Position, Answer)> {
         match expression {
+            Expr::MethodCall(call, at) if self.kept.contains_key(call.name.as_str()) => {
+                self.of_function(self.kept(&call.name)?).map(|answer| (*at, answer))
+            }
             Expr::FnCall(call, at) | Expr::MethodCall(call, at) => self.to_call(call, *at),
-            Expr::Dot(link, ..) => self.to(&link.rhs),
+            Expr::Dot(link, ..) => match (&link.lhs, &link.rhs) {
+                (holder, Expr::MethodCall(call, at)) if call.name == "call" => {
+                    let name = if let Expr::Property(key, _) = holder { &key.2 } else { variable_name(holder)? };
+                    self.of_function(self.kept(name)?).map(|answer| (*at, answer))
+                }
+                (_, rest) => self.to(rest),
+            },
             Expr::Index(link, ..) if matches!(link.rhs, Expr::Dot(..)) => self.to(&link.rhs),
             Expr::And(_, at) | Expr::Or(_, at) => Some((*at, Answer::Test)),
             Expr::BoolConstant(false, at) => Some((*at, Answer::False)),
@@ -108,8 +146,8 @@ impl<'a> Answers<'a> {
     fn by_name(&self, call: &FnCallExpr) -> Option<Answer> {
         let (name, is_imported) = (call.name.as_str(), !call.namespace.is_empty());
         let home = if is_imported { self.modules.get(call.namespace.root())? } else { self };
-        match home.function(name, call.args.len()) {
-            Some(may_be_false) => may_be_false.then_some(Answer::Own),
+        match home.functions.get(name).and_then(|all| all.iter().find(|it| it.values == call.args.len())) {
+            Some(function) => home.of_function(function),
             None if is_imported => None,
             None if COMPARISONS.contains(&name) => Some(Answer::Comparison),
             None if TESTS.contains(&name) => Some(Answer::Test),
@@ -120,29 +158,40 @@ impl<'a> Answers<'a> {
         }
     }
 
-    /// Whether it may give `false`, if there is such a function.
-    fn function(&self, name: &str, values: usize) -> Option<bool> {
-        let (_, body, known) = self.functions.get(name)?.iter().find(|(count, ..)| *count == values)?;
-        if known.get().is_none() && self.depth.get() < DEEPEST_CALL {
+    fn of_function(&self, function: &Function) -> Option<Answer> {
+        if function.answer.get().is_none() && self.depth.get() < DEEPEST_CALL {
             // Said first, for a function that calls itself.
-            known.set(Some(false));
+            function.answer.set(Some(None));
             self.depth.update(|depth| depth + 1);
-            known.set(Some(self.gives_false(body)));
+            function.answer.set(Some(self.to_all(function.body)));
             self.depth.update(|depth| depth - 1);
         }
-        Some(known.get() == Some(true))
+        function.answer.get().flatten()
     }
 
-    /// Whether a function's or a script's statements may end by giving `false`.
-    pub fn gives_false(&self, statements: &[Stmt]) -> bool {
-        let is_false = |answer: Option<Answer>| answer.is_some_and(Answer::may_be_false);
-        let mut found = false;
+    /// What a function's or a script's statements may end by giving, if that reads as a check.
+    pub fn to_all(&self, statements: &[Stmt]) -> Option<Answer> {
+        let (mut flags, mut found) = (HashSet::new(), None);
         each_statement(statements, true, &mut |statement, is_last| {
-            found |= match statement {
-                Stmt::Return(Some(value), flags, _) if !flags.contains(rhai::ASTFlags::BREAK) => {
-                    is_false(self.to(value).map(|(_, answer)| answer))
+            let answer = |value: &Expr| match variable_name(value) {
+                Some(name) => flags.contains(name).then_some(Answer::Own),
+                None => self.to(value).map(|(_, answer)| answer),
+            };
+            let (variable, given) = match statement {
+                Stmt::Var(variable, ..) => (Some(variable.0.name.as_str()), answer(&variable.1)),
+                Stmt::Assignment(sides) => {
+                    (Some(variable_name(&sides.1.lhs).unwrap_or_default()), answer(&sides.1.rhs))
                 }
-                _ => is_last && is_false(self.to_statement(statement).map(|(_, answer)| answer)),
+                // A `throw` is a return with this flag.
+                Stmt::Return(Some(value), kind, _) if !kind.contains(ASTFlags::BREAK) => (None, answer(value)),
+                Stmt::Expr(value) if is_last => (None, answer(value)),
+                _ => return,
+            };
+            match (variable, given) {
+                (Some(name), Some(given)) if given.may_be_false() => _ = flags.insert(name.to_owned()),
+                (None, Some(given)) if given.may_be_false() => found = Some(Answer::Own),
+                (None, Some(Answer::List)) => found = found.or(given),
+                _ => {}
             }
         });
         found

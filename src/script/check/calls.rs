@@ -235,7 +235,7 @@ impl Walker<'_> {
         let bind_after = |first: Value| action.bind([vec![first], values.clone()].concat());
         let args = match receiver.clone() {
             // Rhai has its own `extract` for lists.
-            Receiver::Unclear | Receiver::Value(Value::List(_)) if STANDARD.contains(action.name) => {
+            Receiver::Unclear | Receiver::Value(Value::List(_) | Value::Unknown) if STANDARD.contains(action.name) => {
                 return Ok(Receiver::Unclear);
             }
             Receiver::Builder if !action.is_chainable() && !matches!(action.handler, Handler::Flow) => {

@@ -15,6 +15,7 @@ use super::batch::Does;
 use super::{Library, Script};
 use crate::base::Error;
 use crate::base::events::Failure;
+use answers::{Answer, Answers};
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -91,7 +92,7 @@ impl<'a> Checker<'a> {
         let script = self.library.import(name)?;
         self.may_enter(&script)?;
         self.module(&script);
-        if script.ast.as_ref().is_some_and(|ast| answers::Answers::of(&script).gives_false(ast.statements())) {
+        if script.ast.as_ref().is_some_and(|ast| Answers::of(&script).to_all(ast.statements()) == Some(Answer::Own)) {
             return Err(Error::usage(format!("{} may end by giving false, which fails no import", script.file()))
                 .hint("To fail there, write throw \"why\";"));
         }

@@ -113,6 +113,11 @@ pub fn explain(source: &Source, ParseError(cause, position): &ParseError) -> Fai
             .hint(format!("Choose another, such as my_{word}."))
     };
     let (at, error) = match &**cause {
+        _ if tokens[index..].iter().take(2).any(|token| token.is("_"))
+            && tokens[index.saturating_sub(1)..=index].iter().any(|token| token.is("let")) =>
+        {
+            (index, Error::usage("_ alone cannot be a name").hint("Write, for example: let _answer = …;"))
+        }
         ParseErrorType::Reserved(word) => (index, reserved(word)),
         ParseErrorType::ExprTooDeep => (
             index,

@@ -19,7 +19,7 @@ enum Fate {
     Used,
 }
 
-pub(super) fn checks_nothing(answer: Answer) -> Error {
+fn checks_nothing(answer: Answer) -> Error {
     let (what, hint) = match answer {
         Answer::Comparison => ("This comparison", "To fail when it is false, put it in expect_that(…)."),
         Answer::Test => ("This", "To fail when it is false, put it in expect_that(…)."),
@@ -58,12 +58,13 @@ impl Walker<'_> {
             if let Some(fault) = self.never_runs(expression, fate, answers) {
                 return faults.push(fault);
             }
-            let is_lost = |answer: Answer| match fate {
+            let is_lost = |(at, answer): &(Position, Answer)| match fate {
                 Fate::Dropped => true,
-                Fate::Judged => !answer.may_be_false() && answer != Answer::Variable,
-                Fate::Used => false,
+                Fate::Judged => !answer.may_be_false() && *answer != Answer::Variable,
+                // With a semicolon, it was not meant as the function's result.
+                Fate::Used => !answer.may_be_false() && *answer != Answer::Variable && self.is_closed(*at),
             };
-            let lost = answers.to(expression).filter(|(_, answer)| is_lost(*answer));
+            let lost = answers.to(expression).filter(is_lost);
             faults.extend(lost.map(|(at, answer)| (at, checks_nothing(answer))));
             if let Expr::FnCall(call, _) | Expr::MethodCall(call, _) = last_link(expression)
                 && fate != Fate::Used
@@ -89,7 +90,7 @@ impl Walker<'_> {
         }
     }
 
-    /// Whether the statement that goes on at this place ends with a semicolon.
+    /// Whether the statement that goes on at this place ends with a semicolon, and its braces with it.
     fn is_closed(&self, at: Position) -> bool {
         let (source, mut depth) = (&self.script.source, 0);
         let mut rest = source.tokens.iter().skip(source.token_at(at).unwrap_or(usize::MAX));
@@ -97,7 +98,7 @@ impl Walker<'_> {
             depth += i32::from(token.opens_bracket()) - i32::from(token.closes_bracket());
             depth < 0 || depth == 0 && token.is(";")
         });
-        end.is_some_and(|token| token.is(";"))
+        end.is_some_and(|token| token.is(";")) && rest.next().is_some_and(|token| token.is("}"))
     }
 
     /// A step, a function or a block that is named and not called.
@@ -107,7 +108,9 @@ impl Walker<'_> {
         };
         match last_link(expression) {
             Expr::Property(property, at) if catalog::function(&property.2).is_some_and(Action::is_chainable) => {
-                Some((*at, needs_brackets(&property.2, ".")))
+                // As a result, it may be a row's column of that name.
+                let is_of_variable = matches!(expression, Expr::Dot(link, ..) if variable_name(&link.lhs).is_some());
+                (fate != Fate::Used || !is_of_variable).then(|| (*at, needs_brackets(&property.2, ".")))
             }
             Expr::Variable(.., at) => {
                 let name = variable_name(expression).filter(|name| !self.known.variables.contains(*name))?;
@@ -134,7 +137,11 @@ impl Walker<'_> {
 
 /// A block that runs after its loop sees only the last value of the loop's variable. `path` leads to its capture.
 pub(super) fn kept_past_its_loop(path: &[ASTNode], name: &str, at: Position) -> Option<Fault> {
-    let is_its_loop = |node: &ASTNode| matches!(node, ASTNode::Stmt(Stmt::For(each, _)) if [&each.0].into_iter().chain(&each.1).any(|it| it.name == name));
+    let is_copy = |statement: &Stmt| matches!(statement, Stmt::Var(variable, ..) if variable.0.name == name);
+    let is_its_loop = |node: &ASTNode| {
+        let ASTNode::Stmt(Stmt::For(each, _)) = node else { return false };
+        [&each.0].into_iter().chain(&each.1).any(|it| it.name == name) && !each.2.body.iter().any(is_copy)
+    };
     let is_kept = |node: &ASTNode| matches!(node, ASTNode::Expr(Expr::FnCall(call, _) | Expr::MethodCall(call, _)) if ["cleanup", "on_popup"].contains(&call.name.as_str()));
     path.iter().skip_while(|node| !is_its_loop(node)).any(is_kept).then(|| {
         let error = Error::usage(format!("This block runs later, when {name} has its last value"));
