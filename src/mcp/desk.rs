@@ -25,7 +25,8 @@ const IDLE: Duration = Duration::from_secs(10 * 60);
 const MOST_STEPS_IN_A_RUN: u32 = 2000;
 /// The end of a run would stop a video that the agent is going to ask for.
 const MOST_STEPS_WHILE_CAPTURING: u32 = 20_000;
-const MOST_DRAFT_LINES: usize = 50_000;
+/// Nobody wants a longer script, and without a limit it is what makes a server grow.
+const MOST_DRAFT_LINES: usize = 4000;
 const READ_AGAIN: &str = "Call phone_get_page_state, and use its numbers.";
 
 pub struct Job {

@@ -290,4 +290,8 @@ fn a_full_run_goes_on_in_a_new_folder_but_not_in_the_middle_of_a_video() {
     assert_eq!(workspace.folders("reports").len(), 1);
     agent.ok("phone_expect", json!({"target": "Email"}));
     assert_eq!(workspace.folders("reports").len(), 2);
+    let saved = |agent: &mut Agent| agent.ok("phone_save_script", json!({}))["script"].as_str().unwrap().to_owned();
+    assert!(saved(&mut agent).lines().count() > 2000);
+    (0..2000).for_each(|_| _ = agent.ok("phone_expect", json!({"target": "Email"})));
+    assert!(saved(&mut agent).starts_with("// The steps before these were too many"));
 }

@@ -22,7 +22,7 @@ FLOOD = f"""
 let lines = "";
 for n in 0..500 {{ lines += `request ${{n}} to /orders/${{n * 7919}}: status=200 in ${{n % 90}} ms` + "\\n"; }}
 for batch in 0..{LINES // 500} {{ shell(["log", lines]); }}
-search_log("warm up");
+print(search_log("warm up"));
 """
 
 

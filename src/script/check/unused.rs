@@ -24,7 +24,8 @@ fn checks_nothing(answer: Answer) -> Error {
         Answer::Comparison => ("This comparison", "To fail when it is false, put it in expect_that(…)."),
         Answer::Test => ("This", "To fail when it is false, put it in expect_that(…)."),
         Answer::False => ("This false", "To fail here, write throw \"why\";"),
-        Answer::Exists | Answer::List => (
+        Answer::List => ("This", "To fail when there is none, write expect(…) or expect_log(…)."),
+        Answer::Exists => (
             "This",
             "To fail when it is not there, write expect(…); for the opposite, expect_gone(…). To choose, write if exists(…) { … }.",
         ),
