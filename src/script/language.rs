@@ -8,6 +8,7 @@ use rhai::packages::{Package, StandardPackage};
 use rhai::{Array, Dynamic, Engine, EvalAltResult, FLOAT, FnPtr, INT, ImmutableString, Map, OptimizationLevel};
 use std::any::TypeId;
 
+pub const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 pub const DEEPEST_CALL: usize = 64;
 const DEEPEST_EXPRESSION: usize = 256;
 pub const LONGEST_TEXT: usize = 16 << 20;
@@ -58,7 +59,7 @@ fn refuse_mixed_comparisons(engine: &mut Engine) {
         TypeId::of::<Element>(),
     ];
     let types = [text, whole, decimal, truth, element, TypeId::of::<Array>(), TypeId::of::<Map>()];
-    for operator in ["==", "!=", "<", "<=", ">", ">="] {
+    for operator in COMPARISONS {
         for (left, right) in types.into_iter().flat_map(|left| types.map(|right| (left, right))) {
             let are_numbers = [whole, decimal].contains(&left) && [whole, decimal].contains(&right);
             let are_alike = left == right && left != element && ["==", "!="].contains(&operator);

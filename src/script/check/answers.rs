@@ -3,12 +3,11 @@
 use super::names::variable_name;
 use crate::actions::{Handler, catalog};
 use crate::script::Script;
-use crate::script::language::DEEPEST_CALL;
+use crate::script::language::{COMPARISONS, DEEPEST_CALL};
 use rhai::{ASTFlags, ASTNode, Expr, FnCallExpr, FnPtr, Ident, Position, ScriptFuncPayload, Stmt};
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
-const COMPARISONS: [&str; 6] = ["==", "!=", "<", ">", "<=", ">="];
 /// Rhai's own. `in` is parsed as `contains`.
 const TESTS: [&str; 6] = ["contains", "starts_with", "ends_with", "is_empty", "all", "some"];
 /// They look once, and finding nothing is no failure.
