@@ -27,6 +27,8 @@ fn lists_and_maps_that_differ_say_where() {
     rig.run(r#"expect_equal([#{a: 1}, #{a: "x"}], [#{a: 1}, #{a: "y"}]);"#)
         .fails(r#"Expected the text "y" at [1].a, but got the text "x""#);
     rig.run("expect_equal([1], [1, 2]);").fails("Expected the list of 2: [1, 2], but got the list of 1: [1]");
+    let long = format!(r#"expect_equal(["{}", mask("hunter2-hunter2")], []);"#, "x".repeat(185));
+    assert!(!rig.run(long).fails("the list of 2").read("run_meta.json").contains("hunter"));
     rig.run("expect_equal(#{a: 0.1 + 0.2}, #{a: 0.3});").passes();
 }
 

@@ -4,10 +4,12 @@ use super::{NAME, TARGET, TIMEOUT, WORDING, done};
 use crate::actions::Handler::{Flow, Step};
 use crate::actions::args::param;
 use crate::actions::{Action, Args, Effect, Kind, Value};
-use crate::base::text::{quoted, shortened};
+use crate::base::text::quoted;
 use crate::base::{Error, Result};
 use crate::pilot::{LogPattern, Pilot, States};
 use crate::screen::Target;
+
+const ITEMS_SHOWN: usize = 10;
 
 /// `None` for an empty text. A string is a label here, never a selector.
 fn wording(value: Value) -> Option<Target> {
@@ -46,10 +48,18 @@ async fn expect_no_log(pilot: &mut Pilot, args: &Args) -> Result<Value> {
     done(pilot.expect_no_log(&log_pattern(args)?).await)
 }
 
+/// Cut between items only, because a secret that is cut in two would not be masked.
 fn shown(value: &Value) -> String {
+    let more = |length: usize| if length > ITEMS_SHOWN { " …" } else { "" };
     match value {
-        Value::List(items) => format!("the list of {}: {}", items.len(), shortened(&value.to_string(), 200)),
-        Value::Map(_) => format!("the map {}", shortened(&value.to_string(), 200)),
+        Value::List(items) => {
+            let first = Value::List(items.iter().take(ITEMS_SHOWN).cloned().collect());
+            format!("the list of {}: {first}{}", items.len(), more(items.len()))
+        }
+        Value::Map(entries) => {
+            let first = Value::Map(entries.iter().take(ITEMS_SHOWN).cloned().collect());
+            format!("the map {first}{}", more(entries.len()))
+        }
         _ => value.described(),
     }
 }
